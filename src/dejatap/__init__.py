@@ -1,0 +1,1 @@
+"""dejatap operates an Android phone from a task in Chinese or English."""
