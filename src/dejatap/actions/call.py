@@ -1,0 +1,86 @@
+"""An action as it was decided, in a form that outlives the screen that it was decided on."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, JsonValue
+
+from dejatap.screen import Bounds, Element, Locator, Screen
+
+CommitKind = Literal["pay", "send", "delete", "install", "grant"]
+Verdict = Literal["success", "progress", "wrong", "no_change"]
+
+
+class Target(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    locator: Locator
+    label: str
+    bounds: Bounds
+    cls: str
+    digest: str
+
+    @classmethod
+    def of(cls, screen: Screen, element: Element) -> "Target":
+        return cls(
+            locator=screen.locator(element),
+            label=element.label,
+            bounds=element.bounds,
+            cls=element.cls,
+            digest=screen.digest,
+        )
+
+    def find(self, screen: Screen) -> Element | None:
+        # On the very screen that it was picked from, even one of two twins is certain.
+        if screen.digest == self.digest:
+            same = [
+                element
+                for element in screen.elements
+                if (element.bounds, element.cls, element.label)
+                == (self.bounds, self.cls, self.label)
+            ]
+            if same:
+                return max(same, key=lambda element: element.clickable)
+        return screen.find(self.locator)
+
+
+class Call(BaseModel):
+    """One action with its arguments. A secret in them is still its placeholder."""
+
+    model_config = ConfigDict(frozen=True)
+
+    action: str
+    args: dict[str, JsonValue] = {}
+    target: Target | None = None
+    commit: CommitKind | None = None
+    """What the reasoner or the skill says. The guard may know better."""
+    choose: str = ""
+    """The judgment that picked the target, such as "the cheapest under 200"."""
+    compose: str = ""
+    """The judgment that wrote the text, such as "a friendly reply to the post"."""
+
+    def describe(self) -> str:
+        words = [self.action]
+        if self.target:
+            words.append(f"「{self.target.label[:40] or self.target.locator.describe()}」")
+        words += [
+            f'"{value}"' if name in ("text", "value") else f"{name}={value}"
+            for name, value in self.args.items()
+        ]
+        return " ".join(words)
+
+
+@dataclass(frozen=True)
+class Taken:
+    """A step that was taken, with what it met and what it left."""
+
+    call: Call
+    before: Screen
+    after: Screen
+    verdict: Verdict = "success"
+    picture: bytes | None = None
+    """The screenshot before the step, where the screen was blind."""
+    origin: tuple[int, ...] | None = None
+    """Which step of the skill this was, when it was replayed."""
+    dismissal: bool = False
+    """It only got a pop-up or an error out of the way."""

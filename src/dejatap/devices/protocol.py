@@ -1,0 +1,70 @@
+"""What every device can do. Nothing above this package knows which kind it has."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, Protocol
+
+from dejatap.screen import Element, Screen
+
+Key = Literal["back", "home", "enter", "recents", "delete", "tab", "menu"]
+Point = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class App:
+    package: str
+    label: str
+
+
+class Device(Protocol):
+    """An input is sent at most once, and a method returns without waiting for its effect.
+
+    A broken link raises `DeviceLost`, an action that fails `ActionError`, and a device that will
+    never work as it is set up `SetupError`.
+    """
+
+    name: str
+    """The same for every run on this device: a serial, `sim`, `browser:URL`."""
+
+    def read(self) -> Screen: ...
+
+    def screenshot(self) -> bytes | None:
+        """A PNG or JPEG in the screen's coordinates, or None where the window forbids it."""
+
+    def toast(self) -> str | None:
+        """The toast shown since the last call, where the device can tell."""
+
+    def tap(self, point: Point) -> None: ...
+
+    def long_press(self, point: Point) -> None: ...
+
+    def swipe(self, start: Point, end: Point, seconds: float = 0.25) -> None: ...
+
+    def press(self, key: Key) -> None: ...
+
+    def type(self, text: str, field: Element | None, append: bool = False) -> None:
+        """Put exactly this text in the field, which has the focus; None is a field not in the tree.
+
+        A line break is text: it never presses Enter.
+        """
+
+    def find_app(self, name: str) -> App:
+        """The installed app with this package or label. Raises `ActionError` when in doubt."""
+
+    def open_app(self, package: str) -> None: ...
+
+    def close_app(self, package: str) -> None: ...
+
+    def app_version(self, package: str) -> str: ...
+
+    def now(self) -> datetime:
+        """The time by the device's own clock and zone."""
+
+    def wake(self) -> bool:
+        """Turn the display on and pass a lock that needs no code. False when it stays locked."""
+
+    def reconnect(self) -> None:
+        """One try to mend a broken link."""
+
+    def close(self) -> None:
+        """Put back what was changed on the device, and let it go."""

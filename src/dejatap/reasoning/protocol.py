@@ -1,0 +1,218 @@
+"""What the agent asks of a reasoner, and what it gets back."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, Protocol
+
+from pydantic import BaseModel, JsonValue
+
+from dejatap.actions.call import Call, Verdict
+from dejatap.actions.registry import Registry
+from dejatap.screen import Bounds, Screen
+
+
+@dataclass
+class Usage:
+    """Requests that a model answered, and their tokens. One is shared by all models of a run."""
+
+    calls: int = 0
+    input: int = 0
+    output: int = 0
+
+
+class Goal(BaseModel):
+    text: str
+    sign: str = ""
+    """What the screen shows once the goal is reached."""
+    app: str = ""
+    question: bool = False
+    """It ends with an answer."""
+
+
+class Plan(BaseModel):
+    goals: list[Goal]
+    intent: str = ""
+    values: dict[str, str] = {}
+    """Words of the task that would differ in another task of its kind, by name."""
+    limits: list[str] = []
+    preferences: list[str] = []
+    """What the user said holds for all their tasks, in their own words."""
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What the planner is given."""
+
+    task: str
+    screen: Screen
+    hint: str = ""
+    known: Sequence[str] = ()
+    """Wordings of skills that a goal could reuse."""
+    advice: Sequence[str] = ()
+    """Lessons, preferences and the last tasks."""
+    done: Sequence[str] = ()
+    """Goals reached under an earlier plan of this run."""
+
+
+@dataclass(frozen=True)
+class Past:
+    """An earlier step of this goal."""
+
+    call: Call
+    verdict: Verdict
+    change: str
+    """What code saw happen."""
+    expected: str = ""
+    reply: str = ""
+
+
+@dataclass(frozen=True)
+class Situation:
+    """What the Worker knows when it asks what to do next."""
+
+    task: str
+    goal: Goal
+    screen: Screen
+    actions: Registry
+    history: Sequence[Past] = ()
+    """Every step of this try, oldest first. A model is shown the last few."""
+    notes: Sequence[str] = ()
+    advice: Sequence[str] = ()
+    example: str = ""
+    """How a like task went."""
+    warning: str = ""
+    """What code has noticed and the reasoner must know now."""
+    secrets: Sequence[str] = ()
+    """The placeholders that may be typed."""
+    screenshot: Callable[[], bytes | None] = lambda: None
+    crop: Bounds | None = None
+    answer_schema: Mapping[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One way on, rated from 0 to 1."""
+
+    call: Call
+    relevance: float
+    risk: float
+    cost: float
+
+
+@dataclass(frozen=True)
+class Ending:
+    """`done` is a claim. `ask` puts a question to the user; `person` hands them the phone."""
+
+    kind: Literal["done", "fail", "ask", "person"]
+    text: str = ""
+    answer: JsonValue = None
+
+
+@dataclass(frozen=True)
+class Decision:
+    """Exactly one of calls, candidates, crop and ending says what happens next."""
+
+    calls: Sequence[Call] = ()
+    candidates: Sequence[Candidate] = ()
+    crop: Bounds | None = None
+    ending: Ending | None = None
+    verdict: Verdict | None = None
+    """On the last step."""
+    cause: str = ""
+    thought: str = ""
+    notes: Sequence[str] = ()
+    expect: str = ""
+    progress: float | None = None
+    reply: str = ""
+    """The model's own words, for formats that want them back as history."""
+
+
+@dataclass(frozen=True)
+class Case:
+    """What the Reviewer sees: never the Worker's thoughts or verdicts."""
+
+    task: str
+    goal: Goal
+    steps: Sequence[Past]
+    screen: Screen
+    actions: Registry
+    earlier: Sequence[tuple[str, Screen]] = ()
+    """Other screens that matter, each with a caption such as "before step 4"."""
+    toasts: Sequence[str] = ()
+    answer: JsonValue = None
+    may_probe: bool = False
+    objection: str = ""
+    """Why code refused the last review's evidence."""
+    screenshot: Callable[[], bytes | None] = lambda: None
+
+
+@dataclass(frozen=True)
+class Review:
+    status: Literal["done", "partly", "not_done"]
+    reasons: str = ""
+    advice: str = ""
+    quotes: Sequence[str] = ()
+    """Texts on the screen or in a toast that show the goal reached."""
+    closed: bool = False
+    """The app's only sign is that the form closed with no error."""
+    crop: Bounds | None = None
+    """Where a blind screen shows it."""
+    probe: Sequence[Call] = ()
+    """Steps that change nothing, to take before judging again."""
+
+
+@dataclass(frozen=True)
+class Failure:
+    task: str
+    goal: Goal
+    steps: Sequence[Past]
+    screen: Screen
+    reason: str
+
+
+@dataclass(frozen=True)
+class Reflection:
+    wrong: str
+    cause: str
+    instead: str
+    lesson: str = ""
+    """What carries over to other runs."""
+
+
+@dataclass(frozen=True)
+class Judgment:
+    """One small question in a replay."""
+
+    task: str
+    question: str
+    screen: Screen
+    options: Sequence[str] = ()
+    schema: Mapping[str, Any] | None = None
+    values: Mapping[str, str] = field(default_factory=dict)
+    screenshot: Callable[[], bytes | None] = lambda: None
+
+
+class Reasoner(Protocol):
+    """A method raises `NeedsModel` or `ModelError` rather than guess."""
+
+    name: str
+    usage: Usage
+
+    def plan(self, brief: Brief) -> Plan: ...
+
+    def decide(self, situation: Situation) -> Decision: ...
+
+    def review(self, case: Case) -> Review: ...
+
+    def reflect(self, failure: Failure) -> Reflection: ...
+
+    def confirm(self, task: str, skill: str, slots: Sequence[str]) -> dict[str, str] | None:
+        """The slots' values if the skill, given as text, does just what the task asks."""
+
+    def choose(self, judgment: Judgment) -> int | None:
+        """The index of the option that answers the question, or None when none does."""
+
+    def compose(self, judgment: Judgment) -> str: ...
+
+    def read(self, judgment: Judgment) -> JsonValue:
+        """What the screen says in answer, or None when it does not say."""

@@ -1,0 +1,108 @@
+"""Settings: arguments override `DEJATAP_*` variables, which override `.env`."""
+
+import codecs
+import io
+from pathlib import Path
+from typing import Any, Literal
+
+import platformdirs
+from dotenv import dotenv_values
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import (
+    BaseSettings,
+    InitSettingsSource,
+    PydanticBaseSettingsSource,
+    SettingsConfigDict,
+)
+
+from dejatap.errors import InputError
+
+PREFIX = "DEJATAP_"
+Vision = Literal["auto", "always", "never"]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix=PREFIX, env_ignore_empty=True, extra="ignore", frozen=True
+    )
+
+    home: Path = Field(default_factory=lambda: platformdirs.user_data_path("dejatap", False))
+
+    device: str | None = None
+    channel: Literal["auto", "uiautomator2", "adb", "portal"] = "auto"
+
+    model: str | None = None
+    planner_model: str | None = None
+    reviewer_model: str | None = None
+    model_format: Literal["auto", "dejatap", "qwen3-vl", "autoglm"] = "auto"
+    base_url: str | None = None
+    api_key: SecretStr | None = None
+    model_timeout: float = Field(120, gt=0)
+    prompt_tokens: int = Field(6000, ge=1500)
+    vision: Vision = "auto"
+
+    max_steps: int = Field(60, ge=1)
+    max_failures: int = Field(3, ge=1)
+    max_seconds: float = Field(3600, gt=0)
+    max_tokens: int = Field(1_000_000, ge=1)
+    patience: float = Field(10, gt=0)
+
+    @field_validator("home")
+    @classmethod
+    def _expand(cls, home: Path) -> Path:
+        return home.expanduser().absolute()
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        # The library's own reader knows one encoding only.
+        ours = {
+            name[len(PREFIX) :].lower(): value
+            for name, value in dotenv().items()
+            if name.upper().startswith(PREFIX)
+        }
+        return init_settings, env_settings, InitSettingsSource(settings_cls, ours)
+
+    @classmethod
+    def load(cls, **given: Any) -> "Settings":
+        """The settings in force, where each argument that is not None wins."""
+        try:
+            return cls(**{name: value for name, value in given.items() if value is not None})
+        except ValidationError as error:
+            first = error.errors()[0]
+            name = str(first["loc"][0])
+            raise InputError(
+                f"The setting {name} cannot be {first['input']!r}: {first['msg'].lower()}.",
+                fix=f"Correct the flag, or {PREFIX}{name.upper()} in the environment or .env.",
+            ) from None
+
+
+def dotenv() -> dict[str, str]:
+    """Every variable set in `.env` in the working folder, such as a provider's key."""
+    path = Path(".env")
+    if not path.is_file():
+        return {}
+    values = dotenv_values(stream=io.StringIO(read_text(path)), interpolate=False)
+    return {name: value for name, value in values.items() if value}
+
+
+def read_text(path: Path) -> str:
+    """A text file as an editor on any system saves it, with its line ends made `\\n`."""
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.", fix="Check the path.") from None
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encoding = "utf-16"
+    else:
+        encoding = "utf-8-sig"
+    try:
+        return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not Unicode text.", fix="Save it as UTF-8.") from None
