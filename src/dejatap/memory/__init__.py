@@ -1,0 +1,1 @@
+"""Skills, matching, learning, lessons and app maps. Calls no chat model."""

@@ -1,0 +1,142 @@
+"""A slot: a value in a skill that varies, what may fill it, and how a step writes it."""
+
+import re
+from datetime import date
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from dejatap.memory import plain
+from dejatap.memory.amounts import Amount, amount_of, unit_beside, unit_meaning
+from dejatap.memory.dates import FORMATS, day_of, is_day, write_day
+from dejatap.memory.text import fold, unquoted
+from dejatap.memory.words import pattern, words
+
+SECRET = re.compile(r"\{secret:[^{}]+\}")
+# In words, as `plain.length` counts them: room for "Mary Jane van Dyke" or 产品研发一组.
+LONGEST_NAME = 4
+
+
+class Slot(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    type: Literal["text", "number", "date", "name"] = "text"
+    unit: str = ""
+    examples: list[str] = []
+    secret: bool = False
+    format: str = ""
+    """How a step writes a date (as for strftime) or a number (`%d`, `%.2f`, or `%s` as said)."""
+
+
+def slot_for(value: str, task: str) -> Slot:
+    """The slot that this value of this task is an example of."""
+    if SECRET.fullmatch(value):
+        return Slot(secret=True)
+    if is_day(value):
+        return Slot(type="date", examples=[value])
+    if amount := amount_of(value):
+        return Slot(type="number", unit=amount.unit or unit_beside(value, task), examples=[value])
+    before = fold(task).partition(fold(value) or " ")[0].rstrip()
+    named = _ends_with(before, "before_name") and plain.is_one_value(value, LONGEST_NAME)
+    return Slot(type="name" if named else "text", examples=[value])
+
+
+def is_prose(name: str, slot: Slot, before: str) -> bool:
+    """Whether the slot takes a sentence, such as a message, going by the words before it."""
+    if slot.type != "text":
+        return False
+    before = re.sub(r"[\W_]+$", "", fold(before))
+    return name.lower().rpartition("_")[2] in words("prose_names") or (
+        _ends_with(before, "before_prose") and not _ends_with(before, "before_name")
+    )
+
+
+def is_plain(value: str, slot: Slot, prose: bool = False) -> bool:
+    """Whether the value fits the slot and says nothing else. Quotes vouch for any text."""
+    inner = unquoted(value)
+    text = value if inner is None else inner
+    if not text.strip():
+        return False
+    if slot.secret or SECRET.fullmatch(text):
+        return slot.secret and SECRET.fullmatch(text) is not None
+    if slot.type == "date":
+        return is_day(text)
+    if fold(text) in map(fold, slot.examples):
+        return True
+    if slot.type == "number":
+        return _is_amount(text, slot)
+    return inner is not None or _is_like_examples(text, slot, prose)
+
+
+def forms(value: str, slot: Slot, today: date) -> list[tuple[str, str]]:
+    """Each (format, text) in which a step may hold the value, the likeliest first."""
+    formats: tuple[str, ...] = ("",)
+    if slot.type == "date" and day_of(value, today):
+        formats = ("", *FORMATS)
+    elif slot.type == "number" and amount_of(value, slot.unit):
+        formats = ("%d", "", "%s", "%.2f")
+    texts: dict[str, str] = {}
+    for form in formats:
+        texts.setdefault(written(value, slot.model_copy(update={"format": form}), today), form)
+    return [(form, text) for text, form in texts.items()]
+
+
+def written(value: str, slot: Slot, today: date) -> str:
+    """The text that a step uses for the value."""
+    if slot.type == "date" and slot.format and (day := day_of(value, today)):
+        return write_day(day, slot.format)
+    if slot.type == "number" and (amount := amount_of(value, slot.unit)):
+        return _write_amount(value, amount, slot.format)
+    return value
+
+
+def _write_amount(value: str, amount: Amount, form: str) -> str:
+    if form == "%d":
+        return amount.digits
+    if form == "%.2f":
+        # Never rounded: 1.005 is not what was asked for as 1.00.
+        exact = len(amount.digits.partition(".")[2]) <= 2
+        return f"{amount.number:.2f}" if exact else amount.digits
+    if form == "%s" or amount.digits in value:
+        return value
+    space = " " if amount.unit.isascii() and amount.unit.isalpha() else ""
+    return f"{amount.digits}{space}{amount.unit}"
+
+
+def _ends_with(text: str, kind: str) -> bool:
+    return any(found.end() == len(text) for found in pattern(kind).finditer(text))
+
+
+def _is_amount(text: str, slot: Slot) -> bool:
+    amount = amount_of(text, slot.unit)
+    if amount is None:
+        return False
+    known = [seen for example in slot.examples if (seen := amount_of(example, slot.unit))]
+    if amount.number < 0 and not any(seen.number < 0 for seen in known):
+        return False
+    units = {unit_meaning(seen.unit) for seen in known} or {""}
+    return unit_meaning(amount.unit) in units | ({unit_meaning(slot.unit)} - {""})
+
+
+def _is_like_examples(text: str, slot: Slot, prose: bool) -> bool:
+    """A slot whose examples are all addresses, times, days or amounts takes only the like."""
+    shapes = {_shape(example) for example in slot.examples}
+    if shapes and "" not in shapes and not prose:
+        return _shape(text) in shapes and (_shape(text) != "amount" or _is_amount(text, slot))
+    if prose:
+        return plain.is_one_sentence(text)
+    longest = LONGEST_NAME if slot.type == "name" else plain.LONGEST_VALUE
+    return plain.is_one_value(text, max([longest, *map(plain.length, slot.examples)]))
+
+
+def _shape(value: str) -> str:
+    text = fold(value)
+    if plain.ADDRESS.fullmatch(text):
+        return "address"
+    if re.fullmatch(r"(?:[01]?\d|2[0-3]):[0-5]\d", text):
+        return "digital clock"
+    if pattern("clock").fullmatch(text if text.isascii() else text.replace(" ", "")):
+        return "spoken clock"
+    if is_day(text):
+        return "day"
+    return "amount" if amount_of(text) else ""

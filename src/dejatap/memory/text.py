@@ -1,0 +1,137 @@
+"""A task as it is compared: blind to spacing, case, width, punctuation and courtesy."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import lru_cache
+
+from dejatap.memory.words import pattern
+
+Span = tuple[int, int]
+
+# Stands for a slot while a template is read as if it were a task.
+HOLE = "\ue000"
+_QUOTED = re.compile(
+    r"""“[^“”]*”|「[^「」]*」|『[^『』]*』|《[^《》]*》|«[^«»]*»|["＂][^"＂]*["＂]"""
+    r"""|(?<![A-Za-z0-9])['‘＇].*?['’＇](?![A-Za-z0-9])""",
+    re.DOTALL,
+)
+# Marks that change a meaning: 1.5 is not 15, -5 is not 5, and a.b@c is not ab@c.
+_MEANINGFUL = re.compile(
+    r"[%#@&*]|(?<=\d)(?:[.:/,~-]|\s+)(?=\d)|(?<![a-z0-9.])[-.](?=\d)|(?<=[a-z0-9])[._](?=[a-z0-9])"
+    r"|-(?=[a-z0-9._-]*@)"
+)
+_PAUSE = frozenset(",.;:!?。、\n")
+
+
+def fold(text: str) -> str:
+    return " ".join("".join(map(_fold, text)).split())
+
+
+@lru_cache(maxsize=4096)
+def _fold(character: str) -> str:
+    if unicodedata.category(character) in ("Cf", "Cs"):
+        return ""
+    return unicodedata.normalize("NFKC", character).casefold().replace("’", "'")
+
+
+def is_han(character: str) -> bool:
+    return "\u3400" <= character <= "\u9fff" or character == "〇"
+
+
+def unquoted(value: str) -> str | None:
+    """What stands between the quotes, when the value is one quotation."""
+    found = _QUOTED.match(value)
+    return value[1:-1] if found and found.end() == len(value) else None
+
+
+@dataclass(frozen=True)
+class Text:
+    """`key` holds the characters that count; `places` says where each stands in `source`."""
+
+    source: str
+    key: str
+    places: tuple[int, ...]
+    quotes: tuple[Span, ...]
+    courtesies: tuple[Span, ...]
+
+    def can_cut(self, index: int) -> bool:
+        """Whether a value may start or end before `key[index]`: never inside a word or number."""
+        if index in (0, len(self.key)):
+            return True
+        apart = self.source[self.places[index - 1] + 1 : self.places[index]]
+        left, right = self.key[index - 1], self.key[index]
+        if self.places[index - 1] == self.places[index] or unicodedata.combining(right):
+            return False
+        if _is_letter(left) and _is_letter(right):
+            return fold(apart) not in ("-", "'", "") or any(map(str.isspace, apart))
+        return bool(apart) or not (left in "0123456789.:," and right in "0123456789.:,")
+
+    def in_quotes(self, index: int) -> bool:
+        """Whether the characters on both sides of that cut are in one quotation."""
+        return 0 < index < len(self.key) and any(
+            start <= self.places[index - 1] and self.places[index] < end
+            for start, end in self.quotes
+        )
+
+
+def _is_letter(character: str) -> bool:
+    return character.isalpha() and character < "\u2e80"
+
+
+@lru_cache(maxsize=256)
+def read(source: str) -> Text:
+    folded = "".join(map(_fold, source))
+    origin = [place for place, character in enumerate(source) for _ in _fold(character)]
+    quotes = tuple(found.span() for found in _QUOTED.finditer(source))
+    courtesies = [
+        (origin[start], origin[end - 1] + 1)
+        for start, end in _courtesies(folded)
+        if not any(left < origin[start] < right for left, right in quotes)
+    ]
+    skipped = {place for span in courtesies for place in range(*span)}
+    marks = {found.start() for found in _MEANINGFUL.finditer(folded)}
+    kept = [
+        index
+        for index, character in enumerate(folded)
+        if origin[index] not in skipped and (index in marks or _counts(character))
+    ]
+    key = "".join(" " if folded[index].isspace() else folded[index] for index in kept)
+    return Text(source, key, tuple(origin[index] for index in kept), quotes, tuple(courtesies))
+
+
+def _counts(character: str) -> bool:
+    kind = unicodedata.category(character)
+    return character == HOLE or (kind[0] in "LNMS" and character not in "~`")
+
+
+def _courtesies(folded: str) -> list[Span]:
+    text = pattern("not_courtesy").sub(lambda found: "x" * len(found[0]), folded)
+    spans = _openings(text)
+    asks = any(pattern("asking").search(text, *span) for span in spans)
+    spans += [found.span() for found in pattern("courtesy", "softener").finditer(text)]
+    closing = pattern("closing", "courtesy", "softener", *(["particle"] if asks else []))
+    end = len(text)
+    for found in reversed(list(closing.finditer(text))):
+        if any(map(_counts, text[found.end() : end])):
+            break
+        spans.append(found.span())
+        end = found.start()
+    return sorted(set(spans))
+
+
+def _openings(text: str) -> list[Span]:
+    spans: list[Span] = []
+    end = 0
+    for found in pattern("opening", "greeting", "courtesy").finditer(text):
+        before = text[end : found.start()]
+        follows = not any(map(_counts, before))
+        # Later in a task, a greeting is something to say to someone.
+        if pattern("greeting").fullmatch(found[0]):
+            opens = follows and not spans and not text[found.end() : found.end() + 1].isalnum()
+        else:
+            opens = follows or before.rstrip(" ")[-1:] in _PAUSE
+        if opens:
+            spans.append(found.span())
+            end = found.end()
+    return spans
