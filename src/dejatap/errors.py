@@ -1,5 +1,17 @@
 """The errors that every layer shares. Each says what happened and what to do about it."""
 
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Check:
+    """One finding about the set-up. `ok` is None for what is optional or was not tried."""
+
+    name: str
+    ok: bool | None
+    detail: str = ""
+    fix: str = ""
+
 
 class DejatapError(Exception):
     """Something that the user can be told in a sentence, with no traceback."""

@@ -30,6 +30,7 @@ class Settings(BaseSettings):
 
     device: str | None = None
     channel: Literal["auto", "uiautomator2", "adb", "portal"] = "auto"
+    phone_timeout: float = Field(20, gt=0)
 
     model: str | None = None
     planner_model: str | None = None
@@ -46,6 +47,10 @@ class Settings(BaseSettings):
     max_seconds: float = Field(3600, gt=0)
     max_tokens: int = Field(1_000_000, ge=1)
     patience: float = Field(10, gt=0)
+
+    screenshots: Literal["always", "explored", "never"] = "always"
+    keep_runs: int = Field(500, ge=1)
+    keep_days: float = Field(30, gt=0)
 
     @field_validator("home")
     @classmethod

@@ -68,3 +68,12 @@ class Device(Protocol):
 
     def close(self) -> None:
         """Put back what was changed on the device, and let it go."""
+
+
+@dataclass(frozen=True)
+class Attached:
+    """A phone as the adb server lists it. `state` is `device` when it is ready for use."""
+
+    serial: str
+    state: str
+    model: str

@@ -1,0 +1,1 @@
+"""An Android phone, reached through an adb server and driven over one of three channels."""

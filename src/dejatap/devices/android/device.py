@@ -1,0 +1,176 @@
+"""An Android phone as a `Device`."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+from functools import cached_property
+
+from dejatap.devices.android.adb import Link, TimedOut
+from dejatap.devices.android.apps import Apps
+from dejatap.devices.android.changes import Changes, Notebook
+from dejatap.devices.android.channels.plain import PlainChannel
+from dejatap.devices.android.channels.portal import PortalChannel
+from dejatap.devices.android.channels.protocol import Channel, Unavailable
+from dejatap.devices.android.channels.uiautomator import UiautomatorChannel
+from dejatap.devices.android.display import Display
+from dejatap.devices.android.keys import CODES
+from dejatap.devices.android.reach import Reached, mend
+from dejatap.devices.protocol import App, Key, Point
+from dejatap.errors import ActionError, DeviceLost, InputError
+from dejatap.screen import Element, Screen
+from dejatap.settings import Settings
+
+# Best first.
+CHANNELS: dict[str, Callable[[Link, Changes], Channel]] = {
+    "uiautomator2": UiautomatorChannel,
+    "portal": PortalChannel,
+    "adb": PlainChannel,
+}
+
+
+class AndroidDevice:
+    """Nothing on the phone is touched before the first reading or input."""
+
+    def __init__(self, reached: Reached, settings: Settings) -> None:
+        self.name = reached.name
+        self.link = reached.link
+        self.display = Display(self.link)
+        self._release = reached.release
+        self._settings = settings
+        self._apps = Apps(self.link, Notebook(settings.home, self.name, "labels"))
+        self._channel: Channel | None = None
+        self._blind = False
+        self._typed: str | None = None
+
+    @property
+    def channel(self) -> Channel:
+        """The channel in use, ready for a call. One that cannot start gives way to the next."""
+        if self._channel:
+            with suppress(Unavailable):
+                self._channel.start()
+                return self._channel
+        wanted = self._settings.channel
+        *better, last = CHANNELS if wanted == "auto" else [wanted]
+        for name in better:
+            with suppress(Unavailable):
+                return self._start(name)
+        return self._start(last)
+
+    def read(self) -> Screen:
+        try:
+            return self._read()
+        except Unavailable:
+            return self._read()
+
+    def screenshot(self) -> bytes | None:
+        try:
+            channel = self._channel
+            return self.display.screenshot(channel.picture() if channel else None)
+        except TimedOut as error:
+            raise ActionError(f"The screenshot timed out: {error.message}", error.fix) from None
+
+    def toast(self) -> str | None:
+        return self.channel.toast()
+
+    def tap(self, point: Point) -> None:
+        self._input(lambda channel: channel.tap(point))
+
+    def long_press(self, point: Point) -> None:
+        self._input(lambda channel: channel.long_press(point))
+
+    def swipe(self, start: Point, end: Point, seconds: float = 0.25) -> None:
+        self._input(lambda channel: channel.swipe(start, end, seconds))
+
+    def press(self, key: Key) -> None:
+        self._input(lambda channel: channel.press(CODES[key]))
+
+    def type(self, text: str, field: Element | None, append: bool = False) -> None:
+        if any(char == "\0" or "\ud800" <= char <= "\udfff" for char in text):
+            raise ActionError("That text cannot be typed: it holds a NUL or half a character.")
+        again = text == self._typed and not append
+        self._input(lambda channel: channel.type(text, field, append, again))
+        self._typed = text
+
+    def find_app(self, name: str) -> App:
+        return self._apps.find(name)
+
+    def open_app(self, package: str) -> None:
+        self._typed = None
+        self._apps.open(package, self._changes)
+
+    def close_app(self, package: str) -> None:
+        self._apps.close(package)
+
+    def app_version(self, package: str) -> str:
+        return self._apps.version(package)
+
+    def now(self) -> datetime:
+        answer = self.link.shell("date +%Y-%m-%dT%H:%M:%S%z")
+        try:
+            return datetime.strptime(answer.rpartition("\n")[2], "%Y-%m-%dT%H:%M:%S%z")
+        except ValueError:
+            raise ActionError(f"The phone's clock cannot be read: {answer[:80]!r}.") from None
+
+    def wake(self) -> bool:
+        return self.display.wake()
+
+    def reconnect(self) -> None:
+        mend(self.link)
+
+    def close(self) -> None:
+        channel, self._channel = self._channel, None
+        try:
+            # What cannot be put back now stays noted, for the next run on this phone.
+            with suppress(DeviceLost, Unavailable):
+                if channel:
+                    channel.stop()
+                    self._changes.undo_all()
+        finally:
+            self._release()
+
+    @cached_property
+    def _changes(self) -> Changes:
+        return Changes(self.link, Notebook(self._settings.home, self.name, "changes"))
+
+    def _start(self, name: str) -> Channel:
+        # Kept before it starts, so that `close` also stops one that was interrupted.
+        self._channel = CHANNELS[name](self.link, self._changes)
+        self._channel.start()
+        return self._channel
+
+    def _input(self, send: Callable[[Channel], None]) -> None:
+        self._typed = None
+        try:
+            send(self.channel)
+        except Unavailable as error:
+            # Part of it may have gone out, so the next channel is not asked to repeat it.
+            if self._channel and self._settings.channel == "auto":
+                raise DeviceLost(error.message, error.fix) from None
+            raise
+
+    def _read(self) -> Screen:
+        channel = self.channel
+        screen = _parsed(channel.dump())
+        # Once only for a page that stays blind, which is then read at full speed.
+        if screen is None and not self._blind:
+            screen = _parsed(channel.dump_harder())
+        self._blind = screen is None
+        return screen or self._blind_screen()
+
+    def _blind_screen(self) -> Screen:
+        """What can be known with no tree: the app in front and the size of the display."""
+        rotation = self.display.rotation()
+        width, height = self.display.size(rotation)
+        return Screen.parse(
+            f'<hierarchy rotation="{rotation}"><node class="android.widget.FrameLayout"'
+            f' package="{self._apps.in_front()}" enabled="true"'
+            f' bounds="[0,0][{width},{height}]"/></hierarchy>'
+        )
+
+
+def _parsed(xml: str) -> Screen | None:
+    try:
+        screen = Screen.parse(xml)
+    except InputError:
+        return None
+    return None if screen.blind and not screen.app else screen

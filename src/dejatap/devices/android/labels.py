@@ -1,0 +1,95 @@
+"""The labels of a phone's apps, read once for each version and kept in the home folder."""
+
+import io
+import re
+import shlex
+from collections.abc import Collection
+from concurrent.futures import ThreadPoolExecutor
+from typing import IO, Any, cast
+
+from dejatap.devices.android import apk
+from dejatap.devices.android.adb import Link
+from dejatap.devices.android.changes import Notebook
+from dejatap.devices.android.channels.portal import installed_portal, query
+
+# About what a cable carries in the 30 ms that a shell command costs anyway.
+BLOCK = 256 * 1024
+# Reading is mostly waiting for the shell.
+READERS = 6
+_LISTED = re.compile(r"^package:(.+)=([\w.]+)( versionCode:\d+)?\s*$", re.MULTILINE)
+_LANGUAGE_SPLIT = re.compile(r"config\.(en|zh)\.apk$")
+
+
+def labels_of(link: Link, packages: Collection[str], notebook: Notebook) -> dict[str, list[str]]:
+    known = notebook.load()
+    # An update changes the version code or, where `pm` cannot show that, the path.
+    listing = link.shell("pm list packages -f --show-versioncode")
+    listed = _LISTED.findall(listing) or _LISTED.findall(link.shell("pm list packages -f"))
+    builds = {package: path + version for path, package, version in listed}
+    entries = {package: f"{package} {builds.get(package, '')}" for package in packages}
+    missing = [package for package in packages if entries[package] not in known]
+    if missing:
+        readers = ThreadPoolExecutor(READERS)
+        try:
+            read = readers.map(lambda package: _from_apks(link, package), missing)
+            for package, labels in zip(missing, read, strict=True):
+                known[entries[package]] = labels
+            if unread := [package for package in missing if not known[entries[package]]]:
+                portal = _from_portal(link)
+                known |= {entries[package]: portal.get(package, []) for package in unread}
+        finally:
+            readers.shutdown(cancel_futures=True)
+            notebook.save({entry: known[entry] for entry in entries.values() if entry in known})
+    return {package: known[entries[package]] for package in packages}
+
+
+def _from_apks(link: Link, package: str) -> list[str]:
+    paths = re.findall(r"^package:(.+)", link.shell(f"pm path {package}"), re.MULTILINE)
+    wanted = paths[:1] + [path for path in paths[1:] if _LANGUAGE_SPLIT.search(path)]
+    return apk.labels([cast(IO[bytes], RemoteFile(link, path)) for path in wanted])
+
+
+def _from_portal(link: Link) -> dict[str, list[str]]:
+    portal = installed_portal(link)
+    apps: Any = query(link, portal, "packages") if portal else None
+    if isinstance(apps, dict):
+        apps = apps.get("packages")
+    return {app.get("packageName"): [app["label"]] for app in apps or [] if app.get("label")}
+
+
+class RemoteFile(io.RawIOBase):
+    """A file on the phone, of which only the blocks that are read get fetched."""
+
+    def __init__(self, link: Link, path: str) -> None:
+        self._link = link
+        self._path = shlex.quote(path)
+        size = link.shell(f"stat -L -c %s {self._path}")
+        self._size = int(size) if size.isdecimal() else 0
+        self._at = 0
+        self._blocks: dict[int, bytes] = {}
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        at = offset + (0, self._at, self._size)[whence]
+        if at < 0:
+            raise OSError("before the start of the file")
+        self._at = at
+        return at
+
+    def read(self, size: int = -1) -> bytes:
+        end = self._size if size < 0 else min(self._size, self._at + size)
+        if end <= self._at:
+            return b""
+        numbers = range(self._at // BLOCK, (end - 1) // BLOCK + 1)
+        if absent := [number for number in numbers if number not in self._blocks]:
+            self._fetch(absent[0], absent[-1] - absent[0] + 1)
+        start = self._at % BLOCK
+        data = b"".join(self._blocks[number] for number in numbers)[start : start + end - self._at]
+        self._at = end
+        return data
+
+    def _fetch(self, first: int, count: int) -> None:
+        data = self._link.whole_output(
+            f"dd if={self._path} bs={BLOCK} skip={first} count={count} 2>/dev/null"
+        )
+        for index in range(count):
+            self._blocks[first + index] = data[index * BLOCK : (index + 1) * BLOCK]

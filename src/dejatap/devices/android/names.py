@@ -1,0 +1,74 @@
+"""Which app a name means. Spelling may vary; a name that is longer or shorter is another app."""
+
+import tomllib
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from dejatap.devices.protocol import App
+from dejatap.errors import ActionError
+from dejatap.screen import fold
+
+# For suggestions only, so a loose bound does no harm.
+SUGGESTION_SCORE = 60
+# They tell apps apart, as in Disney+.
+MEANINGFUL_SIGNS = "+#"
+
+
+def intent_for(name: str) -> str | None:
+    """The intent that opens the app which goes by this name on every phone."""
+    spellings = _spellings(name)
+    for words in _words():
+        for intent, names in words["intents"].items():
+            if any(_bare(known) in spellings for known in names):
+                return str(intent)
+    return None
+
+
+def choose_app(name: str, labels: Mapping[str, Sequence[str]]) -> App:
+    apps = [App(package, label) for package in labels for label in labels[package]]
+    tiers = [[app for app in apps if fold(app.label) == fold(name)]]
+    tiers += [[app for app in apps if _bare(app.label) == bare] for bare in _spellings(name)]
+    for tier in tiers:
+        fitting = list({app.package: app for app in tier}.values())
+        if len(fitting) == 1:
+            return fitting[0]
+        if fitting:
+            raise ActionError(
+                f"Several apps are called {name!r}: {_listed(fitting)}.",
+                fix="Name the one that you mean by its package.",
+            )
+    alike = _alike(name, apps)
+    raise ActionError(
+        f"No app called {name!r} is installed." + (f" Alike: {_listed(alike)}." if alike else ""),
+        fix="Use the name under its icon, or its package.",
+    )
+
+
+def _alike(name: str, apps: list[App]) -> list[App]:
+    from rapidfuzz import process
+
+    choices = [app.label for app in apps]
+    best = process.extract(name, choices, processor=fold, limit=3, score_cutoff=SUGGESTION_SCORE)
+    return [apps[index] for _, _, index in best]
+
+
+def _spellings(name: str) -> list[str]:
+    bare = _bare(name)
+    shorter = [bare.removesuffix(suffix) for words in _words() for suffix in words["suffixes"]]
+    return [spelling for spelling in dict.fromkeys([bare, *shorter]) if spelling]
+
+
+def _bare(name: str) -> str:
+    return "".join(char for char in fold(name) if char.isalnum() or char in MEANINGFUL_SIGNS)
+
+
+def _listed(apps: list[App]) -> str:
+    return ", ".join(f"{app.label} ({app.package})" for app in apps)
+
+
+@cache
+def _words() -> list[dict[str, Any]]:
+    files = sorted(Path(__file__).with_name("words").glob("*.toml"))
+    return [tomllib.loads(file.read_text(encoding="utf-8")) for file in files]
