@@ -1,0 +1,217 @@
+"""Reading and writing the XML that uiautomator, uiautomator2 and Appium give."""
+
+import codecs
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from xml.sax.saxutils import quoteattr
+
+from lxml import etree
+
+from dejatap.errors import InputError
+from dejatap.screen.bounds import Bounds
+from dejatap.screen.element import Element, role_of_class
+
+MAX_BYTES = 20 * 1024 * 1024
+MAX_DEPTH = 500
+HOW_TO_DUMP = "Save one with `adb shell uiautomator dump`, or use Appium's page source."
+
+_SURROGATE_PAIR = re.compile("[\ud800-\udbff][\udc00-\udfff]")
+_REFERENCE = re.compile(r"&#(?:(\d{1,8})|[xX]([0-9a-fA-F]{1,8}));")
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)")
+_CLASS_AS_TAG = re.compile(r"<(/?)(?!hierarchy\b)[^\s<>/!?\"=]+(?=[\s/>])")
+_EMPTY = re.compile(r"<hierarchy[^<>]*/>")
+_BOUNDS = re.compile(r"\[(-?\d{1,10}),(-?\d{1,10})\]\[(-?\d{1,10}),(-?\d{1,10})\]")
+
+
+@dataclass(frozen=True)
+class Dump:
+    windows: tuple[Element, ...]
+    rotation: int
+    size: tuple[int, int] | None
+    """The display's, where the dump states it."""
+
+
+def read_dump(source: str | bytes) -> Dump:
+    if len(source) > MAX_BYTES:
+        raise InputError("The screen dump is over 20 MB.", fix=HOW_TO_DUMP)
+    root = _parse(_hierarchy(source if isinstance(source, str) else _decode(source)))
+    width, height = _number(root.get("width")), _number(root.get("height"))
+    size = (width, height) if width and height else None
+    return Dump(_windows(root), _number(root.get("rotation")), size)
+
+
+def _decode(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", "replace")
+    for encoding in ("utf-16-le", "utf-16-be"):
+        if data.startswith("<".encode(encoding)):
+            return data.decode(encoding, "replace")
+    try:
+        return data.decode("utf-8", "surrogatepass")
+    except UnicodeDecodeError:
+        # Chinese Windows saves as GBK whatever the declaration says. A stray byte is not that.
+        readings = (data.decode(encoding, "replace") for encoding in ("utf-8", "gb18030"))
+        return min(readings, key=lambda text: text.count("\ufffd"))
+
+
+def _hierarchy(text: str) -> str:
+    """The root element alone. Leaving out what precedes it leaves out any entity declaration."""
+    start = text.find("<hierarchy")
+    if start < 0:
+        raise InputError("This is not a screen dump: it has no <hierarchy>.", fix=HOW_TO_DUMP)
+    if empty := _EMPTY.match(text, start):
+        return empty.group()
+    end = text.find("</hierarchy>", start)
+    if end < 0:
+        raise InputError("The screen dump is cut off before its end.", fix=HOW_TO_DUMP)
+    return text[start:end] + "</hierarchy>"
+
+
+def _parse(text: str) -> etree._Element:
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True)
+    try:
+        return etree.fromstring(text.encode("utf-8"), parser)
+    except (etree.XMLSyntaxError, UnicodeEncodeError):
+        pass
+    try:
+        return etree.fromstring(_mend(text).encode("utf-8"), parser)
+    except etree.XMLSyntaxError as error:
+        if "depth" in str(error):
+            raise _too_deep() from None
+        raise InputError(
+            f"The screen dump is not valid XML, at line {error.lineno}.", fix=HOW_TO_DUMP
+        ) from None
+
+
+def _mend(text: str) -> str:
+    text = _CLASS_AS_TAG.sub(r"<\1node", _REFERENCE.sub(_resolve_forbidden, text))
+    return _BARE_AMPERSAND.sub("&amp;", _legal(text))
+
+
+def _resolve_forbidden(reference: re.Match[str]) -> str:
+    code = int(reference[1]) if reference[1] else int(reference[2], 16)
+    if code > 0x10FFFF:
+        return "."
+    return chr(code) if _NOT_XML.match(chr(code)) else f"&#{code};"
+
+
+def _legal(text: str) -> str:
+    """Surrogate pairs joined, and a dot, as Android writes, for what XML cannot hold."""
+    joined = _SURROGATE_PAIR.sub(
+        lambda pair: pair[0].encode("utf-16", "surrogatepass").decode("utf-16"), text
+    )
+    return _NOT_XML.sub(".", joined)
+
+
+def _too_deep() -> InputError:
+    return InputError(f"The screen dump is over {MAX_DEPTH} levels deep.", fix=HOW_TO_DUMP)
+
+
+def _number(text: str | None) -> int:
+    return int(text) if text and text.isdecimal() and len(text) < 10 else 0
+
+
+def _windows(root: etree._Element) -> tuple[Element, ...]:
+    windows: list[Element] = []
+    path: list[tuple[Element | None, Iterator[etree._Element], list[Element]]]
+    path = [(None, root.iterchildren("*"), windows)]
+    count = 0
+    while path:
+        parent, nodes, children = path[-1]
+        node = next(nodes, None)
+        if node is None:
+            path.pop()
+            if parent is not None:
+                # Parent and child point at each other, so one side is set after freezing.
+                vars(parent).update(children=tuple(children), last=count - 1)
+        elif len(path) > MAX_DEPTH:
+            raise _too_deep()
+        else:
+            children.append(_element(node, parent, count))
+            path.append((children[-1], node.iterchildren("*"), []))
+            count += 1
+    return tuple(windows)
+
+
+def _element(node: etree._Element, parent: Element | None, order: int) -> Element:
+    attributes: dict[str, str] = dict(node.items())  # type: ignore[arg-type]
+    get = attributes.get
+    cls = get("class", node.tag)
+    corners = _BOUNDS.match(get("bounds", ""))
+    return Element(
+        id=get("resource-id", "").rpartition(":id/")[2],
+        text=get("text", ""),
+        description=get("content-desc", ""),
+        hint=get("hint", ""),
+        package=get("package", ""),
+        cls=cls,
+        bounds=Bounds(*map(int, corners.groups())) if corners else Bounds(0, 0, 0, 0),
+        clickable=get("clickable") == "true",
+        long_clickable=get("long-clickable") == "true",
+        checkable=get("checkable") == "true",
+        checked=get("checked") == "true",
+        selected=get("selected") == "true",
+        focused=get("focused") == "true",
+        enabled=get("enabled") != "false",
+        password=get("password") == "true",
+        scrollable=get("scrollable") == "true",
+        editable=get("editable") == "true" or role_of_class(cls) == "field",
+        displayed=get("visible-to-user") != "false" and get("displayed") != "false",
+        drawing_order=_number(get("drawing-order")),
+        order=order,
+        parent=parent,
+    )
+
+
+def write_dump(dump: Dump, rewrite: Callable[[str], str] = str) -> str:
+    """Well-formed XML in uiautomator's format, with each text passed through `rewrite`."""
+    size = ' width="{}" height="{}"'.format(*dump.size) if dump.size else ""
+    parts = [f'<hierarchy rotation="{dump.rotation}"{size}>']
+    pending: list[tuple[int, Element] | None] = list(enumerate(dump.windows))[::-1]  # type: ignore[assignment]
+    while pending:
+        if (entry := pending.pop()) is None:
+            parts.append("</node>")
+            continue
+        index, element = entry
+        parts.append(f'<node index="{index}" {_attributes(element, rewrite)}>')
+        pending.append(None)
+        pending.extend(list(enumerate(element.children))[::-1])
+    return "".join(parts) + "</hierarchy>"
+
+
+def _attributes(element: Element, rewrite: Callable[[str], str]) -> str:
+    text, description, hint = (
+        said and _legal(rewrite(said)) for said in (element.text, element.description, element.hint)
+    )
+    strings = {
+        "text": text,
+        "resource-id": element.id and f"{element.package}:id/{element.id}",
+        "class": element.cls,
+        "package": element.package,
+        "content-desc": description,
+        "hint": hint,
+    }
+    flags = {
+        "checkable": element.checkable,
+        "checked": element.checked,
+        "clickable": element.clickable,
+        "enabled": element.enabled,
+        "focused": element.focused,
+        "scrollable": element.scrollable,
+        "long-clickable": element.long_clickable,
+        "password": element.password,
+        "selected": element.selected,
+        "visible-to-user": element.displayed,
+    }
+    if element.editable:
+        flags["editable"] = True
+    parts = [
+        f"{name}={quoteattr(value)}" if value else f'{name}=""' for name, value in strings.items()
+    ]
+    parts += [f'{name}="true"' if value else f'{name}="false"' for name, value in flags.items()]
+    parts.append('bounds="[{},{}][{},{}]"'.format(*element.bounds))
+    if element.drawing_order:
+        parts.append(f'drawing-order="{element.drawing_order}"')
+    return " ".join(parts)

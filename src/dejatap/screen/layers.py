@@ -1,0 +1,181 @@
+"""What lies over what: system bars, the keyboard, dialogs, and the app beneath them."""
+
+import re
+from dataclasses import dataclass
+
+from dejatap.screen.bounds import Bounds
+from dejatap.screen.dump import Dump
+from dejatap.screen.element import Element
+
+_SYSTEM_UI = "com.android.systemui"
+_KEYBOARD = re.compile(r"inputmethod|keyboard|honeyboard|swiftkey|[._]ime\b|\.input(_|\b)|wetype")
+_DIALOG_ID = re.compile(r"parentPanel|design_bottom_sheet|touch_outside")
+# Status and navigation bars take up to 7% of the display; the notification shade far more.
+_BAR_SHARE = 0.12
+# A window without the system bars still has 90% of the display.
+_FULL_SHARE = 0.85
+# Another app's window below this share is a floating button or a picture-in-picture video.
+_FLOATING_SHARE = 0.1
+
+
+@dataclass(frozen=True)
+class Layers:
+    display: Bounds
+    app: str
+    windows: tuple[Element, ...]
+    """Without the system bars and the keyboard, from the bottom up."""
+    bars: tuple[Bounds, ...]
+    keyboard: Bounds | None
+    dialog: Element | None
+    visible: tuple[Element, ...]
+    """In the order of the tree."""
+
+
+def layers_of(dump: Dump) -> Layers:
+    display = _display(dump)
+    shown = [window for window in dump.windows if window.bounds.area or window.children]
+    bars = [window for window in shown if _is_bar(window, display)]
+    keyboards = [window for window in shown if _is_keyboard(window, display)]
+    windows = [window for window in shown if window not in bars and window not in keyboards]
+    windows = windows or keyboards
+    windows.sort(key=lambda w: (-w.bounds.area, w.package == _SYSTEM_UI, w.order - w.last))
+    front = _front(windows, display)
+    visible = [
+        element
+        for window in sorted(front, key=lambda window: window.order)
+        for element in window.walk()
+        if element.displayed and element.bounds.area and element.bounds.overlaps(display)
+    ]
+    dialog = None
+    if front:
+        dialog, visible = _uncovered(front[0], visible)
+        if dialog is None and (front[0] is not windows[0] or _floats(front[0], display)):
+            dialog = front[0]
+    return Layers(
+        display=display,
+        app=front[0].package if front else "",
+        windows=tuple(windows),
+        bars=tuple(bar.bounds for bar in bars),
+        keyboard=next((_keys(window) for window in keyboards), None),
+        dialog=dialog,
+        visible=tuple(visible),
+    )
+
+
+def _display(dump: Dump) -> Bounds:
+    """A lone dialog's dump does not state the display's size, but its margins are even."""
+    boxes = [window.bounds for window in dump.windows] or [Bounds(0, 0, 0, 0)]
+    width, height = max(box.right for box in boxes), max(box.bottom for box in boxes)
+    if dump.size:
+        return Bounds(0, 0, max(width, dump.size[0]), max(height, dump.size[1]))
+    if len(boxes) == 1 and 0 < boxes[0].left < boxes[0].width / 2 and boxes[0].top > 0:
+        width, height = width + boxes[0].left, height + boxes[0].top
+    if not (width > 0 and height > 0):
+        inner = [element.bounds for window in dump.windows for element in window.walk()] or boxes
+        width, height = max(box.right for box in inner), max(box.bottom for box in inner)
+    return Bounds(0, 0, max(0, width), max(0, height))
+
+
+def _is_bar(window: Element, display: Bounds) -> bool:
+    if window.package != _SYSTEM_UI:
+        return False
+    box = window.bounds
+    thin = min(box.width, box.height) < _BAR_SHARE * max(box.width, box.height)
+    return thin or box.area < _BAR_SHARE * display.area
+
+
+def _is_keyboard(window: Element, display: Bounds) -> bool:
+    if any(inner.id == "inputArea" for inner in window.walk()):
+        return True
+    # A keyboard's own settings page is an app like any other.
+    return bool(_KEYBOARD.search(window.package)) and _keys(window).top > display.height / 4
+
+
+def _keys(window: Element) -> Bounds:
+    """Some keyboards' windows fill the display, and only the keys' part hides anything."""
+    if window.bounds.top > window.bounds.bottom / 4:
+        return window.bounds
+    tops = [e.bounds.top for e in window.walk() if e.bounds.area and (e.clickable or e.words)]
+    return window.bounds._replace(top=min(tops, default=window.bounds.top))
+
+
+def _front(windows: list[Element], display: Bounds) -> list[Element]:
+    """The window that takes input, then those that float over it without blocking it."""
+    front = windows[:1]
+    for window in windows[1:]:
+        if not any(inner.words or inner.tappable for inner in window.walk()):
+            continue
+        if _blocks(window, front[0], display):
+            front = [window]
+        else:
+            front.append(window)
+    return front
+
+
+def _blocks(window: Element, below: Element, display: Bounds) -> bool:
+    if not window.bounds.overlaps(below.bounds):
+        return False
+    if window.package != below.package:
+        return window.bounds.area >= _FLOATING_SHARE * display.area
+    suggests = any(
+        inner.editable
+        and inner.focused
+        and abs(inner.bounds.bottom - window.bounds.top) < inner.bounds.height / 2
+        for inner in below.walk()
+    )
+    return not suggests and any(inner.tappable for inner in window.walk())
+
+
+def _floats(window: Element, display: Bounds) -> bool:
+    box = window.bounds
+    if box.area and (box.left > 0 or box.top > 0) and box.area < _FULL_SHARE * display.area:
+        return True
+    return any(_DIALOG_ID.fullmatch(inner.id) for inner in window.walk())
+
+
+def _uncovered(window: Element, visible: list[Element]) -> tuple[Element | None, list[Element]]:
+    """The drawer or sheet that is drawn inside the window, and what it leaves in sight."""
+    shown = set(visible)
+    for element in reversed(visible):
+        if not window.holds(element) or element.parent is None:
+            continue
+        if element.parent.cls.endswith("DrawerLayout"):
+            panel = element if _is_drawer(element, element.parent) else None
+        elif element.clickable and element.bounds.area >= _FULL_SHARE * window.bounds.area:
+            panel = _panel_on(element, shown)
+        else:
+            continue
+        if panel is None:
+            continue
+        cover = element.parent.bounds
+        under = {e for e in visible if _lies_under(e, element) and cover.contains(*e.bounds.centre)}
+        if any(e.words or e.tappable for e in under):
+            return panel, [e for e in visible if e not in under]
+    return None, visible
+
+
+def _is_drawer(element: Element, layout: Element) -> bool:
+    narrow = 0.4 * layout.bounds.width < element.bounds.width < layout.bounds.width
+    return narrow and element is not layout.children[0] and bool(element.label)
+
+
+def _panel_on(scrim: Element, shown: set[Element]) -> Element | None:
+    """A layer that takes every tap hides the page only if it brings controls of its own."""
+    assert scrim.parent is not None
+    later = [other for other in scrim.parent.children if other.order > scrim.order]
+    for panel in [scrim] if scrim.children else later:
+        inside = [e for e in panel.walk() if e in shown and e is not scrim]
+        if any(e.tappable for e in inside) and any(e.words for e in inside):
+            return panel
+    return None
+
+
+def _lies_under(element: Element, cover: Element) -> bool:
+    if element.last >= cover.order:
+        return False
+    branch = next((e for e in element.ancestors() if e.holds(cover)), None)
+    if branch is None:
+        return False
+    low = next(child for child in branch.children if child.holds(element))
+    high = next(child for child in branch.children if child.holds(cover))
+    return low.drawing_order <= high.drawing_order

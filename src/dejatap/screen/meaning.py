@@ -1,0 +1,133 @@
+"""Whether two labels, or two ids, name the same thing."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cache, lru_cache
+from importlib.resources import files
+
+import yaml
+
+from dejatap.screen.text import fold, id_words, tokens
+
+_COUNT = re.compile(r"(?<=\S)\s*\(\d+\+?\)$")
+_NEGATING_PREFIXES = ("un", "dis", "de", "non", "in")
+_LONGEST_PHRASE = 6
+# Longer than this, a text is content and not a control's name: only an exact match counts.
+_LONGEST_NAME = 60
+
+
+class Kinship(Enum):
+    SAME = auto()
+    REWORDED = auto()
+    """The same but for synonyms, filler words, punctuation or a count in brackets."""
+    OVERLAPPING = auto()
+    """Words were added or dropped. For a control that may be a new name; for data it is not."""
+    UNRELATED = auto()
+    CONTRARY = auto()
+    """An opposite, another command or another number."""
+
+
+@dataclass(frozen=True)
+class _Vocabulary:
+    phrases: dict[tuple[str, ...], str]
+    filler: frozenset[str]
+    decisive: frozenset[str]
+    commands: frozenset[str]
+    id_noise: frozenset[str]
+
+
+@cache
+def _vocabulary() -> _Vocabulary:
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    folder = files("dejatap.screen") / "words"
+    languages = [
+        yaml.load(file.read_text(encoding="utf-8"), loader)
+        for file in sorted(folder.iterdir(), key=lambda file: file.name)
+    ]
+    lists = {
+        name: frozenset(word for language in languages for word in language[name])
+        for name in ("filler", "decisive", "commands", "id_noise")
+    }
+    phrases = {_stems(word): word for words in lists.values() for word in sorted(words)}
+    for language in languages:
+        for group in language["synonyms"]:
+            phrases.update({_stems(phrase): group[0] for phrase in group})
+    return _Vocabulary(phrases, **lists)
+
+
+def _stems(text: str) -> tuple[str, ...]:
+    return tuple(
+        word[:-1] if len(word) > 3 and word.endswith("s") and not word.endswith("ss") else word
+        for word in tokens(text)
+    )
+
+
+@lru_cache(maxsize=4096)
+def _senses(label: str) -> tuple[str, ...]:
+    """Its words, with each known phrase replaced by the word that stands for it."""
+    stems, phrases = _stems(_COUNT.sub("", fold(label))), _vocabulary().phrases
+    senses, start = [], 0
+    while start < len(stems):
+        ends = range(min(len(stems), start + _LONGEST_PHRASE), start, -1)
+        end = next((end for end in ends if stems[start:end] in phrases), start + 1)
+        senses.append(phrases.get(stems[start:end], stems[start]))
+        start = end
+    return tuple(senses)
+
+
+def kinship(old: str, new: str) -> Kinship:
+    if fold(old) == fold(new):
+        return Kinship.SAME
+    if max(len(old), len(new)) > _LONGEST_NAME:
+        return Kinship.UNRELATED
+    words = _vocabulary()
+    before, after = _senses(old), _senses(new)
+    if not (before and after):
+        return Kinship.UNRELATED
+    core = [[word for word in senses if word not in words.filler] for senses in (before, after)]
+    shared, lost, gained = {*before} & {*after}, {*before} - {*after}, {*after} - {*before}
+    if before == after or (
+        core[0] == core[1] and core[0] and not (lost & words.commands and gained & words.commands)
+    ):
+        return Kinship.REWORDED
+    if _contrary(shared, lost, gained):
+        return Kinship.CONTRARY
+    one_holds_the_other = not (lost - words.filler and gained - words.filler)
+    return (
+        Kinship.OVERLAPPING if shared - words.filler and one_holds_the_other else Kinship.UNRELATED
+    )
+
+
+def _contrary(shared: set[str], lost: set[str], gained: set[str]) -> bool:
+    words, changed = _vocabulary(), lost | gained
+    if not changed:
+        return True  # The same words in another order: "A to B" is not "B to A".
+    if any(prefix + word in changed for word in changed for prefix in _NEGATING_PREFIXES):
+        return True
+    numbers = {word for word in changed if word[0].isdigit()}
+    if numbers and (shared or numbers == changed):
+        return True
+    if shared and changed & words.decisive:
+        return True
+    return bool(changed & words.commands)
+
+
+@lru_cache(maxsize=4096)
+def telling_words(id: str) -> list[str]:
+    """The words of an id that hint at its purpose. An obfuscated id has none."""
+    noise = _vocabulary().id_noise
+    words = [word for word in id_words(id) if len(word) > 1 and word not in noise]
+    obfuscated = len(id) <= 3 and not any(_stems(word) in _vocabulary().phrases for word in words)
+    return [] if obfuscated or "obfuscated" in words else words
+
+
+def id_senses(id: str) -> frozenset[str]:
+    return frozenset(_senses(" ".join(telling_words(id))))
+
+
+def id_says(id: str, label: str) -> bool:
+    """Whether the id spells out the label, as `btn_search` does "Search"."""
+    senses = set(_senses(label)) if len(label) <= _LONGEST_NAME else set()
+    senses = senses - _vocabulary().filler or senses
+    return bool(senses) and senses <= id_senses(id)

@@ -1,0 +1,73 @@
+"""Which control each visible text belongs to. Rendering and locating both read a screen so."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+
+from dejatap.screen.element import Element
+from dejatap.screen.layers import Layers
+from dejatap.screen.text import has_letters, id_words, readable
+
+# A tappable thing larger than this is a page or a panel: its texts stand by themselves.
+_PANEL_SHARE = 0.45
+_TITLE_IDS = {"title", "name"}
+
+
+class Outline:
+    def __init__(self, layers: Layers) -> None:
+        self.display = layers.display
+        self.elements = layers.visible
+        self.shown = frozenset(self.elements)
+        self.controls = [element for element in self.elements if element.tappable]
+        self.worded = [element for element in self.elements if element.words]
+        self._orders = [element.order for element in self.elements]
+        self._worded_orders = [element.order for element in self.worded]
+        self._owners: dict[Element, Element] = {}
+        self._parts: defaultdict[Element, list[Element]] = defaultdict(list)
+        around: list[Element] = []
+        for element in self.elements:
+            while around and around[-1].last < element.order:
+                around.pop()
+            if element.tappable and not self.is_panel(element):
+                around.append(element)
+            elif element.tappable or element.scrollable:
+                around.clear()
+            if around:
+                self._owners[element] = around[-1]
+                self._parts[around[-1]].append(element)
+
+    def is_panel(self, element: Element) -> bool:
+        large = element.bounds.area > _PANEL_SHARE * self.display.area
+        return large and element.last - element.order > 4
+
+    def owner(self, element: Element) -> Element:
+        """The control that it is a part of, else itself."""
+        return self._owners.get(element, element)
+
+    def parts(self, element: Element) -> list[Element]:
+        """A control and what it holds, without the controls inside it."""
+        return self._parts.get(element) or [element]
+
+    def inside(self, element: Element) -> tuple[Element, ...]:
+        start = bisect_left(self._orders, element.order)
+        return self.elements[start : bisect_right(self._orders, element.last)]
+
+    def worded_inside(self, element: Element) -> list[Element]:
+        start = bisect_left(self._worded_orders, element.order)
+        return self.worded[start : bisect_right(self._worded_orders, element.last)]
+
+    def names(self, element: Element) -> list[str]:
+        """The texts that a person would call it by, the chief one first."""
+        if element.editable:
+            return [name for name in map(readable, (element.hint, element.description)) if name]
+        if element.words:
+            return list(dict.fromkeys(part.words for part in self.parts(element) if part.words))
+        worded = [part for part in self.parts(element) if part.words]
+        if not worded and element.role == "button" and not self.is_panel(element):
+            worded = [part for part in self.worded_inside(element) if not part.editable]
+        return list(dict.fromkeys(part.words for part in sorted(worded, key=title_rank)))
+
+
+def title_rank(element: Element) -> tuple[bool, bool, bool]:
+    """Sorts a row's name ahead of its badges, prices and icons."""
+    titled = not _TITLE_IDS.isdisjoint(words := id_words(element.id)) and "sub" not in words
+    return not has_letters(element.words), not titled, not element.text

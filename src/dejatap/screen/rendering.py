@@ -1,0 +1,203 @@
+"""A screen as compact numbered text for a model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from dejatap.screen.element import Element
+from dejatap.screen.layers import Layers
+from dejatap.screen.meaning import telling_words
+from dejatap.screen.outline import Outline
+from dejatap.screen.rows import Lists
+from dejatap.screen.text import fold, has_letters, quoted, readable, tokens
+
+_LONGEST_TEXT = 160
+_LONGEST_PROSE = 600
+_CUT = "({} more not shown; those that bear on the task were kept)"
+_BLIND = "(the app does not say what is on this screen)"
+
+
+@dataclass(frozen=True)
+class Rendering:
+    text: str
+    elements: Mapping[int, Element] = field(default_factory=dict)
+    _numbers: Mapping[Element, int] = field(default_factory=dict, repr=False)
+
+    def element(self, number: int) -> Element | None:
+        return self.elements.get(number)
+
+    def number(self, element: Element) -> int | None:
+        """Its own number, or that of the control whose line it is part of."""
+        return self._numbers.get(element)
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass(frozen=True)
+class _Line:
+    element: Element
+    parts: list[Element]
+    text: str
+    row: Element | None
+
+
+def render(
+    outline: Outline, layers: Layers, lists: Lists, blind: bool, task: str, budget: int
+) -> Rendering:
+    heading = [_heading(layers), *([_BLIND] if blind else [])]
+    lines = _lines(outline, layers, lists)
+    kept = _within(lines, budget - sum(len(line) + 1 for line in heading), task)
+    written, numbers, row = heading, {}, None
+    for number, line in enumerate(kept, 1):
+        indent = " " if line.row is not None and line.row is row else ""
+        written.append(f"{indent}[{number}] {line.text}")
+        numbers.update(dict.fromkeys(line.parts, number))
+        row = line.row
+    if len(kept) < len(lines):
+        written.append(_CUT.format(len(lines) - len(kept)))
+    elements = {number: line.element for number, line in enumerate(kept, 1)}
+    return Rendering("\n".join(written), elements, numbers)
+
+
+def _heading(layers: Layers) -> str:
+    app = "".join(c for c in layers.app[:100] if c.isalnum() or c in "._") or "unknown"
+    notes = [", dialog open"] * bool(layers.dialog) + [", keyboard open"] * bool(layers.keyboard)
+    return f"app {app}{''.join(notes)}"
+
+
+def _lines(outline: Outline, layers: Layers, lists: Lists) -> list[_Line]:
+    lines: list[_Line] = []
+    for element in outline.elements:
+        if outline.owner(element) is not element or not _deserves_a_line(element, outline):
+            continue
+        parts = described = outline.parts(element)
+        if lines and _only_wraps(lines[-1], element):
+            parts = lines.pop().parts + parts
+        text = _describe(element, described, outline)
+        if layers.keyboard and layers.keyboard.contains(*element.bounds.centre):
+            text += " (under keyboard)"
+        rows = [row for row in lists.rows_around(element) if not outline.is_panel(row.element)]
+        lines.append(_Line(element, parts, text, rows[-1].element if rows else None))
+    return lines
+
+
+def _deserves_a_line(element: Element, outline: Outline) -> bool:
+    if element.tappable or element.scrollable or element.words or element.checkable:
+        return True
+    if element.role == "list":
+        return element.clickable and not element.children
+    return element.role in ("progress", "button", "switch", "tab")
+
+
+def _only_wraps(line: _Line, inner: Element) -> bool:
+    """Whether the line is a wordless shell of the same size as `inner`, and so the same thing."""
+    shell = line.element
+    same_kind = (shell.tappable, shell.scrollable) == (inner.tappable, inner.scrollable)
+    wordless = not any(part.words or part.checkable or part.selected for part in line.parts)
+    return same_kind and wordless and shell.holds(inner) and shell.bounds == inner.bounds
+
+
+def _describe(element: Element, parts: list[Element], outline: Outline) -> str:
+    switch = next((part for part in parts if part.checkable), None)
+    role = (switch or element).role
+    said = _field(element) if element.editable else _texts(parts)
+    if not said and role not in ("list", "web", "progress"):
+        said = _hint(element, parts, outline)
+    states = {
+        "on" if role == "switch" else "checked": switch is not None and switch.checked,
+        "off" if role == "switch" else "unchecked": switch is not None and not switch.checked,
+        "selected": any(part.selected for part in parts),
+        "focused": element.focused and element.editable,
+        "disabled": not element.enabled,
+        "password": element.password,
+        "scrollable": element.scrollable and role != "button",
+    }
+    name = "" if role == "text" else role
+    return " ".join(
+        filter(None, [name, said, *(state for state, holds in states.items() if holds)])
+    )
+
+
+def _texts(parts: list[Element]) -> str:
+    texts: dict[str, str] = {}
+    for part in parts:
+        if part.words:
+            texts.setdefault(fold(part.words), part.words)
+            description = readable(part.description)
+            if (
+                description
+                and fold(part.words) not in fold(description)
+                or not has_letters(part.words)
+            ):
+                texts.setdefault(fold(description), description)
+    said = [text for text in texts.values() if text]
+    if len(said) > 1 and parts[0].words == said[0]:
+        said[1:] = [text for text in said[1:] if text not in said[0][:_LONGEST_TEXT]]
+    longest = _LONGEST_TEXT if parts[0].tappable else _LONGEST_PROSE
+    return " ".join(quoted(text, longest) for text in said[:20])
+
+
+def _field(element: Element) -> str:
+    name = readable(element.hint) or readable(element.description)
+    if element.password and element.value:
+        value = "filled" if element.hint or not has_letters(element.value) else ""
+    else:
+        value = element.value and f"= {quoted(element.value, _LONGEST_PROSE)}"
+    about = (
+        quoted(name)
+        if name
+        else "#" + "_".join(words)
+        if (words := telling_words(element.id))
+        else ""
+    )
+    return f"{about} {value}".strip()
+
+
+def _hint(element: Element, parts: list[Element], outline: Outline) -> str:
+    """For a control that says nothing: what its id suggests, and where it is."""
+    words = next((words for part in parts if (words := telling_words(part.id))), [])
+    x, y = element.bounds.centre
+    display = outline.display
+    down = ("top", "", "", "", "", "bottom")[min(5, max(0, 6 * y // max(1, display.height)))]
+    across = ("left", "centre", "right")[min(2, max(0, 3 * x // max(1, display.width)))]
+    place = "-".join(filter(None, (down, across)))
+    if outline.worded_inside(element):
+        place = "around the next"
+    return f"#{'_'.join(words[:4])} ({place})" if words else f"({place})"
+
+
+def _within(lines: list[_Line], budget: int, task: str) -> list[_Line]:
+    """The lines that fit, taking first what bears on the task, with the rest of its row."""
+    overhead = len(f" [{len(lines)}] \n")
+    if sum(len(line.text) + overhead for line in lines) <= budget:
+        return lines
+    budget -= len(_CUT.format(len(lines)))
+    wanted = _terms(task)
+    shared = [_terms(" ".join(part.words for part in line.parts)) & wanted for line in lines]
+    rarity = {term: 1 / max(1, sum(term in terms for terms in shared)) for term in wanted}
+    bearing: dict[Element, float] = {}
+    for line, terms in zip(lines, shared, strict=True):
+        key = line.row or line.element
+        bearing[key] = max(bearing.get(key, 0), sum(rarity[term] for term in sorted(terms)))
+
+    def rank(line: _Line) -> tuple[bool, float, bool]:
+        element = line.element
+        frame = element.editable or element.scrollable or (element.tappable and line.row is None)
+        return (
+            not (element.editable and element.focused),
+            -bearing[line.row or element] - frame / 4,
+            not (element.tappable or line.row),
+        )
+
+    kept = set()
+    for line in sorted(lines, key=rank):
+        if len(line.text) + overhead <= budget:
+            budget -= len(line.text) + overhead
+            kept.add(line.element)
+    return [line for line in lines if line.element in kept]
+
+
+def _terms(text: str) -> set[str]:
+    """Words, and pairs of neighbours, which stand in for words where a script has no spaces."""
+    found = tokens(text)
+    return {word for word in found if len(word) > 1} | set(map(str.__add__, found, found[1:]))

@@ -1,0 +1,86 @@
+"""Comparing, splitting and safely printing the text of a screen."""
+
+import re
+import unicodedata
+import zlib
+from collections.abc import Sequence
+from functools import lru_cache
+
+_CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff]")
+# Control characters, icon-font glyphs, inline-image marks and invisible tag characters.
+_UNREADABLE = re.compile("[\x00-\x1f\x7f-\x9f\ue000-\uf8ff\ufffc\U000e0000-\U0010ffff]")
+_TOKEN = re.compile(rf"\d+(?:[.,:]\d+)*|[{_CJK}]|[^\W\d_{_CJK}]+|[+\-−%$¥€£₹₽]")
+_ID_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_SPACED_LETTER = re.compile(rf"[^\W\d_{_CJK}]")
+_LETTER = re.compile(r"[^\W\d_]")
+_NUMBER_GOES_ON = re.compile(r"\d|[.,:]\d")
+_NUMBER_BEGUN = re.compile(r"\d[.,:]?$")
+_ZERO_CENTS = re.compile(r"\.0+(?!\d)")
+
+
+@lru_cache(maxsize=8192)
+def fold(text: str) -> str:
+    """The form in which texts are compared: any width, letter case or spacing is the same."""
+    return " ".join(unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).casefold().split())
+
+
+def readable(text: str) -> str:
+    """One line, with nothing that a terminal obeys or that a person cannot read."""
+    if not text.isprintable():
+        text = _INVISIBLE.sub("", text)
+    return " ".join(_UNREADABLE.sub(" ", text).split())
+
+
+def quoted(text: str, longest: int = 80) -> str:
+    """Screen text for a model. It cannot close its quotes or pass for an element's number."""
+    text = readable(text)
+    if len(text) > longest:
+        text = text[: longest - 1] + "…"
+    return '"' + re.sub(r"\[(\s*\d+\s*)\]", r"(\1)", text).replace('"', "'") + '"'
+
+
+def tokens(text: str) -> list[str]:
+    """Words, numbers and signs. Scripts without spaces give one token a character."""
+    return _TOKEN.findall(fold(text))
+
+
+def id_words(id: str) -> list[str]:
+    return [word.lower() for word in _ID_WORD.findall(id)]
+
+
+def has_letters(text: str) -> bool:
+    return _LETTER.search(text) is not None
+
+
+def short_hash(text: str) -> int:
+    """The same in every process, unlike `hash`."""
+    return zlib.crc32(text.encode("utf-8", "replace"))
+
+
+def says(texts: Sequence[str], wanted: str) -> bool:
+    """Whether the texts, read in order, hold `wanted` other than inside a word or number."""
+    needle = fold(wanted).replace(" ", "")
+    if not needle:
+        return False
+    line = " ".join(map(fold, texts))
+    kept = [index for index, character in enumerate(line) if character != " "]
+    packed = line.replace(" ", "")
+    start = packed.find(needle)
+    while start >= 0:
+        if _stands_alone(line, kept[start], kept[start + len(needle) - 1] + 1, wanted):
+            return True
+        start = packed.find(needle, start + 1)
+    return False
+
+
+def _stands_alone(line: str, start: int, end: int, wanted: str) -> bool:
+    before, found, after = line[max(0, start - 2) : start], line[start:end], line[end : end + 8]
+    if re.findall(r"\d+", found) != re.findall(r"\d+", fold(wanted)):
+        return False
+    if found[0].isdigit() and _NUMBER_BEGUN.search(before):
+        return False
+    if found[-1].isdigit() and _NUMBER_GOES_ON.match(after) and not _ZERO_CENTS.match(after):
+        return False
+    edges = ((before[-1:], found[0]), (found[-1], after[:1]))
+    return not any(_SPACED_LETTER.match(a) and _SPACED_LETTER.match(b) for a, b in edges)
