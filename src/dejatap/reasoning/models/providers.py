@@ -1,0 +1,182 @@
+"""From a name such as `openai:gpt-5` to an address, a key and a LangChain client."""
+
+import os
+import socket
+import threading
+from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, Literal
+from urllib.parse import urlsplit
+
+from dejatap.errors import SetupError
+from dejatap.settings import Settings, dotenv
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
+Way = Literal["schema", "tools", "plain"]
+
+# Leaves room to report a wrong address within five seconds of starting.
+CONNECT_SECONDS = 3.0
+# Anthropic demands a limit. This one holds a reply and some thinking, and every model allows it.
+ANTHROPIC_REPLY_TOKENS = 4096
+_OPENAI = "langchain_openai.ChatOpenAI"
+
+
+@dataclass(frozen=True)
+class Provider:
+    name: str
+    url: str
+    variables: tuple[str, ...] = ()
+    way: Way = "schema"
+    client: str = _OPENAI
+    local: bool = False
+
+
+PROVIDERS = {
+    provider.name: provider
+    for provider in (
+        Provider("openai", "https://api.openai.com/v1", ("OPENAI_API_KEY",)),
+        Provider(
+            "anthropic",
+            "https://api.anthropic.com",
+            ("ANTHROPIC_API_KEY",),
+            "tools",
+            "langchain_anthropic.ChatAnthropic",
+        ),
+        Provider(
+            "gemini",
+            "https://generativelanguage.googleapis.com",
+            ("GEMINI_API_KEY", "GOOGLE_API_KEY"),
+            "schema",
+            "langchain_google_genai.ChatGoogleGenerativeAI",
+        ),
+        Provider(
+            "dashscope",
+            "https://dashscope.aliyuncs.com/compatible-mode/v1",
+            ("DASHSCOPE_API_KEY",),
+            "tools",
+        ),
+        Provider("deepseek", "https://api.deepseek.com", ("DEEPSEEK_API_KEY",), "tools"),
+        Provider("ollama", "http://localhost:11434/v1", local=True),
+        Provider("vllm", "http://localhost:8000/v1", ("VLLM_API_KEY",), local=True),
+    )
+}
+# It has no variable, so that a key meant for OpenAI never goes to another server unasked.
+_COMPATIBLE = Provider("openai", "")
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    provider: Provider
+    model: str
+    url: str
+    settings: Settings
+
+    @classmethod
+    def named(cls, name: str, settings: Settings) -> "Endpoint":
+        prefix, colon, model = name.strip().partition(":")
+        provider = PROVIDERS.get(prefix.lower()) if colon else None
+        if provider is None and settings.base_url:
+            provider, model = _COMPATIBLE, name.strip()
+        if provider is None or not model:
+            raise SetupError(
+                f"The model {name!r} does not name a provider and a model.",
+                fix=f"Write provider:name, with one of {', '.join(PROVIDERS)}; or set "
+                "DEJATAP_BASE_URL to an OpenAI-compatible server.",
+            )
+        url = settings.base_url or os.environ.get(f"{provider.name.upper()}_BASE_URL")
+        url = (url or provider.url).strip().rstrip("/").removesuffix("/chat/completions")
+        return cls(provider, model, url, settings)
+
+    @property
+    def address(self) -> str:
+        """The URL without any password or query, to show and to store."""
+        scheme, slashes, rest = self.url.partition("?")[0].rpartition("//")
+        return scheme + slashes + rest.rpartition("@")[2]
+
+    @property
+    def key_variable(self) -> str:
+        if self.settings.api_key or not self.provider.variables:
+            return "DEJATAP_API_KEY"
+        return self.provider.variables[0]
+
+    @property
+    def key(self) -> str:
+        if self.settings.api_key:
+            return self.settings.api_key.get_secret_value().strip()
+        places = (os.environ, dotenv())
+        keys = (place.get(name) for place in places for name in self.provider.variables)
+        return next(filter(None, keys), "").strip()
+
+    def connect(self) -> "BaseChatModel":
+        key = self.key
+        if not key and not self.provider.local and self.url == self.provider.url:
+            raise SetupError(
+                f"There is no key for {self.provider.name}.",
+                fix=f"Set {self.key_variable} in the environment or in .env.",
+            )
+        if not (key.isascii() and key.isprintable()):
+            raise SetupError(
+                f"{self.key_variable} holds characters that no key has.", fix="Copy the key again."
+            )
+        self._knock()
+        options: dict[str, Any] = {"base_url": self.url, "timeout": self.settings.model_timeout}
+        if self.provider.name == "anthropic":
+            options["max_tokens"] = ANTHROPIC_REPLY_TOKENS
+        client: BaseChatModel = self._client_class()(
+            model=self.model, api_key=key or "none", max_retries=0, **options
+        )
+        return client
+
+    def unreachable(self, why: str) -> SetupError:
+        return SetupError(
+            f"Cannot reach the model at {self.address}: {why}.",
+            fix="Check the address (DEJATAP_BASE_URL), the network, and that the server runs.",
+        )
+
+    def _client_class(self) -> Any:
+        package, _, name = self.provider.client.partition(".")
+        try:
+            return getattr(import_module(package), name)
+        except ImportError:
+            raise SetupError(
+                f"Models from {self.provider.name} need a package that is not installed.",
+                fix=f'Run: pip install "dejatap[{self.provider.name}]"',
+            ) from None
+
+    def _knock(self) -> None:
+        """Finds a dead address before the seconds that importing and timing out would take."""
+        from urllib.request import getproxies, proxy_bypass
+
+        host, port = self._host_and_port()
+        if getproxies().keys() & {"http", "https", "all"} and not proxy_bypass(host):
+            return
+        outcome = ["it does not answer"]
+
+        def knock() -> None:
+            try:
+                socket.create_connection((host, port), CONNECT_SECONDS).close()
+                outcome[0] = ""
+            except (OSError, UnicodeError) as error:
+                outcome[0] = getattr(error, "strerror", None) or str(error)
+
+        # A thread, because looking up a name obeys no time-out.
+        thread = threading.Thread(target=knock, daemon=True)
+        thread.start()
+        thread.join(CONNECT_SECONDS)
+        if outcome[0]:
+            raise self.unreachable(outcome[0])
+
+    def _host_and_port(self) -> tuple[str, int]:
+        try:
+            parts = urlsplit(self.url)
+            usual = {"http": 80, "https": 443}[parts.scheme]
+            if parts.hostname and self.url.isprintable():
+                return parts.hostname, parts.port or usual
+        except (ValueError, KeyError):
+            pass
+        raise SetupError(
+            f"The model's address {self.address!r} is not a URL.",
+            fix="Set DEJATAP_BASE_URL to one such as http://localhost:8000/v1.",
+        )
