@@ -153,7 +153,7 @@ class AndroidDevice:
         screen = _parsed(channel.dump())
         # Once only for a page that stays blind, which is then read at full speed.
         if screen is None and not self._blind:
-            screen = _parsed(channel.dump_harder())
+            screen = next(filter(None, map(_parsed, channel.more_dumps())), None)
         self._blind = screen is None
         return screen or self._blind_screen()
 

@@ -27,25 +27,29 @@ PORTALS = ("com.mobilerun.portal", "com.droidrun.portal")
 class Keyboard:
     """A keyboard app that takes orders from the shell. `insert` is followed by base64."""
 
-    package: str
+    method: str
     insert: str
     clear: str
+
+    @property
+    def package(self) -> str:
+        return self.method.partition("/")[0]
 
 
 KEYBOARDS = (
     Keyboard(
-        "com.android.adbkeyboard",
+        "com.android.adbkeyboard/.AdbIME",
         "am broadcast -a ADB_INPUT_B64 --es msg ",
         "am broadcast -a ADB_CLEAR_TEXT",
     ),
     Keyboard(
-        "com.github.uiautomator",
+        "com.github.uiautomator/.AdbKeyboard",
         "am broadcast -a ADB_KEYBOARD_INPUT_TEXT --es text ",
         "am broadcast -a ADB_KEYBOARD_CLEAR_TEXT",
     ),
     *(
         Keyboard(
-            portal,
+            f"{portal}/.input.{portal.split('.')[1].title()}KeyboardIME",
             f"content insert --uri content://{portal}/keyboard/input"
             " --bind clear:b:false --bind base64_text:s:",
             f"content insert --uri content://{portal}/keyboard/clear",
@@ -80,15 +84,10 @@ class Typist:
         for piece in input_text_arguments(text):
             keys.send_input(self._link, f"text {piece}")
 
-    def installed(self) -> list[tuple[str, Keyboard]]:
-        """The keyboard apps on the phone that can be used, each with its input method's id."""
-        methods = self._link.shell("ime list -s -a").split()
-        return [
-            (method, keyboard)
-            for keyboard in KEYBOARDS
-            for method in methods
-            if method.startswith(f"{keyboard.package}/")
-        ]
+    def installed(self) -> list[Keyboard]:
+        # Not `ime list`, which some phones refuse and which lags behind an installation.
+        packages = self._link.shell("pm list packages").split()
+        return [keyboard for keyboard in KEYBOARDS if f"package:{keyboard.package}" in packages]
 
     def _type_with(self, keyboard: Keyboard, text: str, clear: bool) -> None:
         if clear:
@@ -102,14 +101,11 @@ class Typist:
         for keyboard in KEYBOARDS:
             if current.startswith(f"{keyboard.package}/"):
                 return keyboard
-        for method, keyboard in self.installed():
-            if self._select(method, current):
-                return keyboard
-        return None
+        return next((app for app in self.installed() if self._select(app.method, current)), None)
 
     def _select(self, method: str, current: str) -> bool:
         quoted = shlex.quote(method)
-        if method not in self._link.shell("ime list -s").split():
+        if method not in self._link.shell("settings get secure enabled_input_methods"):
             self._changes.note(f"enabled {method}", f"ime disable {quoted}")
         self._changes.note("keyboard", f"ime set {shlex.quote(current)}")
 

@@ -44,5 +44,5 @@ def input_blocked(serial: str) -> SetupError:
     return SetupError(
         f"{serial} does not allow simulated input ({BLOCKED}).",
         fix='In Developer options turn on "USB debugging (Security settings)" (USB调试（安全设置）)'
-        ' on Xiaomi, or "Disable permission monitoring" on OPPO and realme, then restart the phone.',
+        ' on Xiaomi, or "Disable permission monitoring" on OPPO, then restart the phone.',
     )

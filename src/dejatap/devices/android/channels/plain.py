@@ -1,5 +1,7 @@
 """The channel that needs nothing but adb: `uiautomator dump` and `input`."""
 
+from collections.abc import Iterator
+
 from dejatap.devices.android.adb import Link
 from dejatap.devices.android.changes import Changes
 from dejatap.devices.android.channels.protocol import LONG_PRESS_MS, held_by_another
@@ -33,9 +35,10 @@ class PlainChannel:
         self._restless = start < 0 and "could not get idle state" in output
         return output[start : end + 1] if start >= 0 else ""
 
-    def dump_harder(self) -> str:
+    def more_dumps(self) -> Iterator[str]:
         # A screen that never rests has just cost 10 s, and would again.
-        return "" if self._restless else self.dump()
+        if not self._restless:
+            yield self.dump()
 
     def picture(self) -> bytes | None:
         return None

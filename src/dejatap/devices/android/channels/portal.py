@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from lxml import etree
@@ -60,10 +61,10 @@ class PortalChannel(PlainChannel):
         state = query(self._link, self._portal or "", "state_full?filter=false")
         return to_xml(state) if isinstance(state, dict) else ""
 
-    def dump_harder(self) -> str:
+    def more_dumps(self) -> Iterator[str]:
         self.stop()
         self.start()
-        return self.dump()
+        yield self.dump()
 
     def stop(self) -> None:
         self._portal = None

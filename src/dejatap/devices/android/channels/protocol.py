@@ -1,5 +1,6 @@
 """What a channel does. None of its methods sends an input twice."""
 
+from collections.abc import Iterator
 from typing import Protocol
 
 from dejatap.devices.protocol import Point
@@ -23,8 +24,8 @@ class Channel(Protocol):
     def dump(self) -> str:
         """The screen as uiautomator XML; empty when the phone gives no tree."""
 
-    def dump_harder(self) -> str:
-        """The same after a reading that said nothing, by whatever slower means there are."""
+    def more_dumps(self) -> Iterator[str]:
+        """Further tries after a reading that said nothing, the cheapest first."""
 
     def picture(self) -> bytes | None:
         """A screenshot, if the channel has a faster way than `screencap`. Thread-safe."""

@@ -10,7 +10,7 @@ from dejatap.devices.android.changes import Changes
 from dejatap.devices.android.channels.protocol import Unavailable, held_by_another
 from dejatap.devices.android.channels.rpc import PORT, Rpc, readable
 from dejatap.devices.android.waiting import until
-from dejatap.errors import SetupError
+from dejatap.errors import DeviceLost, SetupError
 
 JAR = "/data/local/tmp/u2.jar"
 MAIN = "com.wetest.uia2.Main"
@@ -32,7 +32,8 @@ class Server:
     def start(self) -> None:
         if self._rpc.answers():
             # A toast from before our time would pass for news.
-            self._rpc.call("clearLastToast")
+            with suppress(DeviceLost):
+                self._rpc.call("clearLastToast")
             return
         self._hang_up()
         self._push()

@@ -1,6 +1,7 @@
 """The fast channel: the uiautomator2 server."""
 
 import base64
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -11,7 +12,7 @@ from dejatap.devices.android.channels.protocol import LONG_PRESS_MS
 from dejatap.devices.android.channels.rpc import Rejected, Rpc
 from dejatap.devices.android.channels.server import Server
 from dejatap.devices.android.keyboards import Typist
-from dejatap.devices.android.waiting import until
+from dejatap.devices.android.waiting import tries, until
 from dejatap.devices.protocol import Point
 from dejatap.errors import DeviceLost
 from dejatap.screen import Element
@@ -53,11 +54,12 @@ class UiautomatorChannel:
             # The server throws when a window goes away under it.
             return ""
 
-    def dump_harder(self) -> str:
-        if not until(lambda: "<node" in self.dump(), ARRIVAL_SECONDS, every=0.1):
-            self._suspect = True
-            self.start()
-        return self.dump()
+    def more_dumps(self) -> Iterator[str]:
+        for _ in tries(ARRIVAL_SECONDS):
+            yield self.dump()
+        self._suspect = True
+        self.start()
+        yield self.dump()
 
     def picture(self) -> bytes | None:
         # Mending is left to the thread that reads and taps; `screencap` serves meanwhile.
