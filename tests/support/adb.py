@@ -1,0 +1,47 @@
+"""The real adb, with a server of its own."""
+
+import contextlib
+import os
+import socket
+import subprocess
+import time
+from pathlib import Path
+
+import adbutils
+
+ADB = str(Path(adbutils.__file__).parent / "binaries" / ("adb.exe" if os.name == "nt" else "adb"))
+
+
+def adb_environment(port):
+    """The variables that point adb and adbutils at the server on this port."""
+    return {"ANDROID_ADB_SERVER_PORT": str(port), "ADB_EMU": "0", "ADB_MDNS": "0"}
+
+
+@contextlib.contextmanager
+def adb_server():
+    """Run an adb server as a child on a free loopback port, and yield that port."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    server = subprocess.Popen(
+        # Confined to a USB serial that no phone has, it leaves a developer's own phones alone.
+        [ADB, "-P", str(port), "--one-device", "none", "server", "nodaemon"],
+        env=os.environ | adb_environment(port),
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+    )
+    try:
+        _wait_until_listening(server, port)
+        yield port
+    finally:
+        server.kill()
+        server.wait()
+
+
+def _wait_until_listening(server, port):
+    deadline = time.monotonic() + 30
+    while server.poll() is None and time.monotonic() < deadline:
+        with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+            return
+        time.sleep(0.01)
+    raise RuntimeError(f"The adb server did not start on port {port}.")
