@@ -1,0 +1,1 @@
+"""The virtual phone's invented apps, the system around them, and what goes wrong in them."""
