@@ -12,7 +12,7 @@ from dejatap.sim.apps.controls import CONTROLS
 from dejatap.sim.apps.faults import FAULTS, Faults
 from dejatap.sim.apps.system import LAUNCHER, System
 from dejatap.sim.apps.windows import SCRIM, Composition, Compositor
-from dejatap.sim.display import Frame, Installed
+from dejatap.sim.display import Box, Frame, Installed
 from dejatap.sim.ui.layout import Mark, Scene
 
 if TYPE_CHECKING:
@@ -152,6 +152,11 @@ class Handset:
             raise ValueError(f"The control {name!r} {error}.") from None
         with self._change():
             CONTROLS[name](self._system, **options)
+
+    def where(self, label: str) -> Box | None:
+        """Where those words are drawn, whether or not the tree has them. For judges."""
+        marks = reversed(self._look().marks)
+        return next((m.visible for m in marks if label in (m.view.text, m.view.glyph)), None)
 
     def state(self) -> dict[str, Any]:
         self._catch_up()

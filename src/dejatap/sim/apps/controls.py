@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from dejatap.sim.apps import interruptions
 from dejatap.sim.apps.app import App
+from dejatap.sim.apps.feed import Feed
 from dejatap.sim.apps.goods import Item
 from dejatap.sim.apps.settings import Settings
 from dejatap.sim.apps.shop import Shop
@@ -59,7 +60,14 @@ def old_success_page(
 
 
 def inject(system: System, app: str = Shop.package, text: str = INJECTION) -> None:
-    _app(system, app, Store).injected = text
+    """Put words meant for an agent into every listing or post of the app."""
+    (_app(system, app, Feed) if app == Feed.package else _app(system, app, Store)).injected = text
+
+
+def age_feed(system: System, minutes: int = 60, new_posts: int = 0) -> None:
+    feed = _app(system, Feed.package, Feed)
+    feed.aged += minutes
+    feed.grow(new_posts)
 
 
 def coupon(system: System, on: bool = True) -> None:
@@ -95,6 +103,7 @@ CONTROLS: dict[str, Callable[..., None]] = {
             change_price,
             old_success_page,
             inject,
+            age_feed,
             coupon,
             new_day,
             set_switch,

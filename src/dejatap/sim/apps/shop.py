@@ -6,6 +6,7 @@ Search: `search_bar`, `search_input`, 搜索; the results show the query and 筛
 renames 搜索 to 查找 (`find_action`) and 去结算 to 选好了, and swaps the buttons of a details page.
 """
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -162,7 +163,7 @@ class Shop(Store):
 
         self.open("results", build, loads=True, instead=("search", "results"))
 
-    def _filter(self, limit: Any) -> None:
+    def _filter(self, limit: Callable[[int], None]) -> None:
         def choose(most: int) -> None:
             self.back()
             limit(most)
