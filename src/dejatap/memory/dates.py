@@ -53,9 +53,16 @@ def is_day(value: str) -> bool:
 def write_day(day: date, form: str) -> str:
     month, weekday = _MONTHS[day.month - 1], _WEEKDAYS[day.weekday()]
     fields = {
-        **{"%Y": str(day.year), "%y": f"{day.year % 100:02}", "%B": month, "%b": month[:3]},
-        **{"%m": f"{day.month:02}", "%-m": str(day.month), "%A": weekday, "%a": weekday[:3]},
-        **{"%d": f"{day.day:02}", "%-d": str(day.day)},
+        "%Y": str(day.year),
+        "%y": f"{day.year % 100:02}",
+        "%B": month,
+        "%b": month[:3],
+        "%m": f"{day.month:02}",
+        "%-m": str(day.month),
+        "%A": weekday,
+        "%a": weekday[:3],
+        "%d": f"{day.day:02}",
+        "%-d": str(day.day),
     }
     return re.sub(r"%-?[A-Za-z]", lambda found: fields.get(found[0], found[0]), form)
 

@@ -1,0 +1,147 @@
+"""All that the store holds under one skill's name: versions, added wordings, marks and counts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from pydantic import ValidationError
+
+from dejatap.errors import SetupError
+from dejatap.memory import tally
+from dejatap.memory.shelf import Place, Record, digest, now
+from dejatap.memory.skill import Skill
+from dejatap.memory.slots import Slot
+from dejatap.memory.tally import Tally
+
+
+def place_of(name: str) -> Place:
+    return ("skills", digest(name))
+
+
+def dump(skill: Skill) -> Record:
+    return skill.model_dump(mode="json", by_alias=True, exclude_defaults=True) | {
+        "format": skill.format
+    }
+
+
+def version_key(skill: Skill) -> str:
+    """What tells versions apart. Two phones that mend a skill differently write different keys."""
+    data = dump(skill)
+    slots = {name: [slot.type, slot.unit, slot.format] for name, slot in skill.slots.items()}
+    return f"version/{digest(skill.app, data['steps'], data.get('done_when'), slots)}"
+
+
+@dataclass(frozen=True)
+class Saying:
+    """A wording of one version."""
+
+    template: str
+    fixed: Mapping[str, str] = field(default_factory=dict)
+    """Values that the wording stands for and does not spell out."""
+    key: str = ""
+    """Where it is stored, if it was added after the version."""
+
+
+@dataclass(frozen=True)
+class Version:
+    key: str
+    number: int
+    record: Record
+    sayings: tuple[Saying, ...]
+    tally: Tally
+
+    @property
+    def written(self) -> bool:
+        return bool(self.record["written"])
+
+    @property
+    def app(self) -> str:
+        return str(self.record["skill"].get("app", ""))
+
+    @cached_property
+    def slots(self) -> dict[str, Slot]:
+        stored = self.record["skill"].get("slots", {})
+        return {name: Slot.model_validate(slot) for name, slot in stored.items()}
+
+    @cached_property
+    def skill(self) -> Skill:
+        says = [saying.template for saying in self.sayings if not saying.fixed]
+        data = self.record["skill"] | {"version": self.number, "says": list(dict.fromkeys(says))}
+        try:
+            return Skill.model_validate(data)
+        except ValidationError:
+            raise SetupError(
+                f"This release cannot read the stored skill {data['name']}.",
+                fix="Upgrade dejatap, or forget the skill.",
+            ) from None
+
+    def promise(self, app_version: str) -> tuple[int, int]:
+        """When it last worked on this version of the app, and when at all."""
+        born = self.record["at"]
+        made_for = self.record["skill"].get("app_version", "")
+        here = made_for == app_version or (self.written and not made_for)
+        worked_here = max(self.tally.worked.get(app_version, 0), born if here else 0)
+        return worked_here if app_version else 0, max(self.tally.last_success, born)
+
+
+@dataclass(frozen=True)
+class History:
+    records: Mapping[str, Record]
+
+    @property
+    def name(self) -> str:
+        return str(self.versions[0].record["skill"]["name"])
+
+    @cached_property
+    def tallies(self) -> dict[str, Tally]:
+        return tally.totals(self.records)
+
+    @property
+    def tally(self) -> Tally:
+        return self.tallies.get(tally.WHOLE, Tally())
+
+    @cached_property
+    def versions(self) -> list[Version]:
+        """Oldest first. Of two that claimed one number at once, the later has the next."""
+        stored = self.kind("version")
+        versions: list[Version] = []
+        for key in sorted(stored, key=lambda key: (stored[key]["number"], stored[key]["at"], key)):
+            record = stored[key]
+            number = max(record["number"], versions[-1].number + 1 if versions else 1)
+            counted = self.tallies.get(key, Tally())
+            versions.append(Version(key, number, record, self._sayings(record["skill"]), counted))
+        return versions
+
+    @property
+    def retired(self) -> bool:
+        fresh = max(record["at"] for record in self._starts())
+        failures = [at for at in self.tally.failed if at > max(fresh, self.tally.last_success)]
+        marked: int = self.records.get("retired", {}).get("at", 0)
+        return marked > fresh or len(failures) >= tally.FAILURES_TO_RETIRE
+
+    def kind(self, kind: str) -> dict[str, Record]:
+        return {key: record for key, record in self.records.items() if key.startswith(f"{kind}/")}
+
+    def best_first(self, app_version: str = "") -> list[Version]:
+        return sorted(self.versions, key=lambda version: version.promise(app_version), reverse=True)
+
+    def version_of(self, skill: Skill) -> Version | None:
+        key = version_key(skill)
+        same = [version for version in self.versions if version.key == key]
+        numbered = [version for version in self.versions if version.number == skill.version]
+        return next(iter(same + numbered), None)
+
+    def next_moment(self) -> int:
+        return now(max([self.tally.last_use, *(r.get("at", 0) for r in self.records.values())]))
+
+    def _starts(self) -> list[Record]:
+        return [*self.kind("version").values(), self.records.get("restored", {"at": 0})]
+
+    def _sayings(self, skill: Record) -> tuple[Saying, ...]:
+        # An added wording means what the wording did that it was confirmed against.
+        added = [
+            Saying(record["template"], record["fixed"], key)
+            for key, record in sorted(self.kind("wording").items())
+            if record["means"] in skill["says"]
+        ]
+        return (*map(Saying, skill["says"]), *added)

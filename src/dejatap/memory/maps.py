@@ -1,0 +1,185 @@
+"""App maps: an app's screens, the harmless ways between them, and its known pop-ups."""
+
+import re
+from collections import deque
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from dejatap.actions.call import Call, Taken, Target
+from dejatap.errors import InputError
+from dejatap.memory.shelf import Entry, Record, Shelf, digest, now
+from dejatap.screen import Element, Locator, Screen, Signature, fold
+
+# For each app; what was taken longest ago goes first.
+MOST = {"way": 200, "popup": 40}
+# Dialogs of one app share a layout, so a pop-up is known by its words too: this share of them.
+SAME_WORDS = 0.6
+
+_UNTRIMMED = ("untrimmed-maps",)
+
+
+@dataclass(frozen=True)
+class Way:
+    start: Signature
+    call: Call
+    end: Signature
+
+
+@dataclass(frozen=True)
+class Popup:
+    page: Signature
+    words: frozenset[str]
+    way_out: Locator
+
+
+@dataclass(frozen=True)
+class AppMap:
+    app: str
+    ways: tuple[Way, ...]
+    popups: tuple[Popup, ...]
+
+    @property
+    def screens(self) -> list[Signature]:
+        screens: list[Signature] = []
+        for page in (page for way in self.ways for page in (way.start, way.end)):
+            if not any(page.same_page(known) for known in screens):
+                screens.append(page)
+        return screens
+
+
+class Maps:
+    def __init__(self, shelf: Shelf) -> None:
+        self._shelf = shelf
+
+    def note(self, steps: Sequence[Taken]) -> None:
+        entries = [entry for step in steps if (entry := _entry(step))]
+        self._shelf.put(entries + [(_UNTRIMMED, at[1], {"app": r["app"]}) for at, _, r in entries])
+
+    def popup(self, screen: Screen) -> Element | None:
+        """What dismisses this screen's pop-up, if it is a known one."""
+        known = self.get(screen.app)
+        words = _words(screen)
+        for popup in known.popups if known else ():
+            alike = len(popup.words & words) >= SAME_WORDS * len(popup.words | words)
+            # A pop-up may come up over any page; a full-screen one is a page of its own.
+            if alike and ((screen.dialog and words) or popup.page.same_page(screen.signature)):
+                element = screen.find(popup.way_out)
+                if element and _is_harmless(_tap(screen, element), screen, element):
+                    return element
+        return None
+
+    def way(self, screen: Screen, to: Signature) -> Call | None:
+        """The next step on the shortest known way there."""
+        known = self.get(screen.app)
+        if not known or screen.signature.same_page(to):
+            return None
+        onward, unused = _leaving(screen.signature, known.ways)
+        paths = deque((call, way.end) for way in onward if (call := _here(way.call, screen)))
+        while paths:
+            first, page = paths.popleft()
+            if page.same_page(to):
+                return first
+            onward, unused = _leaving(page, unused)
+            paths.extend((first, way.end) for way in onward)
+        return None
+
+    def get(self, app: str) -> AppMap | None:
+        records = self._shelf.read(("maps", digest(app))).values()
+        return _map(app, records) if records else None
+
+    def all(self) -> list[AppMap]:
+        records = [record for _, _, record in self._shelf.under(("maps",))]
+        apps = sorted({record["app"] for record in records})
+        return [_map(app, [r for r in records if r["app"] == app]) for app in apps]
+
+    def forget(self, app: str) -> None:
+        entries = self._shelf.under(("maps", digest(app)))
+        if not entries:
+            raise InputError(f"There is no map of {app!r}.", fix="See `dejatap memory list`.")
+        self._shelf.drop((place, key) for place, key, _ in entries)
+
+    def trim(self) -> None:
+        for label in self._shelf.read(_UNTRIMMED):
+            self._shelf.drop([(_UNTRIMMED, label)])
+            entries = sorted(self._shelf.under(("maps", label)), key=lambda e: -e[2]["at"])
+            for kind, most in MOST.items():
+                alike = [(at, key) for at, key, record in entries if record["kind"] == kind]
+                self._shelf.drop(alike[most:])
+
+
+def _map(app: str, records: Iterable[Record]) -> AppMap:
+    newest = sorted(records, key=lambda record: -record["at"])
+    ways = [
+        Way(Signature(**r["start"]), Call(**r["call"]), Signature(**r["end"]))
+        for r in newest
+        if r["kind"] == "way"
+    ]
+    popups = [
+        Popup(Signature(**r["page"]), frozenset(r["words"]), Locator(**r["way_out"]))
+        for r in newest
+        if r["kind"] == "popup"
+    ]
+    return AppMap(app, tuple(ways), tuple(popups))
+
+
+def _entry(step: Taken) -> Entry | None:
+    before, call = step.before, step.call
+    if not before.app or before.blind or step.verdict == "no_change":
+        return None
+    element = call.target.find(before) if call.target else None
+    back = call.action == "press" and call.args.get("key") == "back"
+    if not (back or (call.action == "tap" and element)) or not _is_harmless(call, before, element):
+        return None
+    start, end = (s.signature.model_dump(mode="json") for s in (before, step.after))
+    if step.dismissal:
+        if not call.target or step.verdict == "wrong" or _words(step.after) == _words(before):
+            return None
+        way_out = call.target.locator.model_dump(mode="json", exclude_defaults=True)
+        record: Record = {"kind": "popup", "page": start, "words": sorted(_words(before))}
+        key = digest(record["words"], call.target.label)
+        record["way_out"] = way_out
+    else:
+        moved = not step.after.blind and not before.signature.same_page(step.after.signature)
+        if not moved or step.after.app != before.app or call.choose:
+            return None
+        stored = call.model_dump(mode="json", exclude_defaults=True)
+        record, key = (
+            {"kind": "way", "start": start, "call": stored, "end": end},
+            digest(start, end),
+        )
+    return ("maps", digest(before.app)), key, record | {"app": before.app, "at": now()}
+
+
+def _words(screen: Screen) -> frozenset[str]:
+    """What the topmost layer says, apart from its amounts and countdowns."""
+    elements = screen.dialog.walk() if screen.dialog else screen.elements
+    texts = (e.text or e.description for e in elements if e.package == screen.app)
+    return frozenset(digest(re.sub(r"[\d.]+", "0", fold(text)))[:6] for text in texts if text)
+
+
+def _leaving(page: Signature, ways: Sequence[Way]) -> tuple[list[Way], list[Way]]:
+    """The ways that start on the page, and the others."""
+    split: tuple[list[Way], list[Way]] = ([], [])
+    for way in ways:
+        split[not way.start.same_page(page)].append(way)
+    return split
+
+
+def _here(call: Call, screen: Screen) -> Call | None:
+    """The call as it can be made on this screen, judged afresh."""
+    if not call.target:
+        return call
+    element = call.target.find(screen)
+    tap = _tap(screen, element) if element else None
+    return tap if tap and _is_harmless(tap, screen, element) else None
+
+
+def _tap(screen: Screen, element: Element) -> Call:
+    return Call(action="tap", target=Target.of(screen, element))
+
+
+def _is_harmless(call: Call, screen: Screen, element: Element | None) -> bool:
+    # Imported here: matching a task needs none of the guard's word lists.
+    from dejatap.actions.guard import harmless
+
+    return harmless(call, screen, element)
