@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 # Short, since the agent has its own, longer patience with an endpoint that is down.
 PAUSES = {"busy": (0.5, 1.0, 2.0, 4.0), "down": (0.5, 1.0), "slow": (0.5,), "strange": (0.5,)}
-# Rate limits are counted by the minute. A longer wait is a daily quota, which no run should sit out.
+# Rate limits run by the minute. A longer wait is a daily quota, which no run should sit out.
 LONGEST_WAIT = 120.0
 TOLD_WAITS = 8
 

@@ -1,0 +1,122 @@
+"""AutoGLM-Phone: a thought, then `do(action=...)` or `finish(message=...)`, never evaluated."""
+
+import json
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from dejatap.actions.call import Call, CommitKind
+from dejatap.reasoning.models import Unusable
+from dejatap.reasoning.models.replies import without_thoughts
+from dejatap.reasoning.phone_models.gestures import Grid, press
+from dejatap.reasoning.protocol import Decision, Ending, Past
+from dejatap.screen import Screen
+
+PROMPT = "autoglm.md"
+SIDE = 1000
+
+_START = re.compile(r"\bdo\(\s*(?=action\s*=)|\b(finish)\(\s*(?=message\s*=)", re.A)
+_TRAILING = re.compile(r"(?:\s|</answer>|```|<\|end_of_box\|>)*")
+_ARGUMENT = re.compile(
+    r"""\s*(?P<name>action|app|element|start|end|duration)\s*=\s*"""
+    r"""(?:"(?P<double>[^"]*)"|'(?P<single>[^']*)'|(?P<point>\[[-\d.,\s]*\]))\s*,?"""
+)
+# The model escapes nothing, so free text runs to the call's last quote.
+_FREE_TEXT = re.compile(r"""\s*(text|message|instruction)\s*=\s*(["'])(.*)\2\s*""", re.S)
+_KINDS: dict[CommitKind, str] = {
+    "pay": r"支付|付款|下单|订单|购买|转账|充值|pay|buy|order|purchase|transfer",
+    "delete": r"删除|清空|卸载|注销|delet|remov|eras|uninstall",
+    "install": r"安装|install",
+    "grant": r"授权|权限|允许|隐私|permi|allow|grant",
+    "send": r"发送|发布|提交|回复|评论|send|post|submit|reply",
+}
+
+
+def conversation(
+    task: str, steps: Sequence[Past], screen: Screen
+) -> tuple[list[tuple[str, str]], str]:
+    # The model was trained on a task in the first turn and this heading in each later one.
+    heading = "** Screen Info **"
+    said = [task]
+    for step in steps:
+        failed = step.verdict in ("wrong", "no_change")
+        said.append(f"{heading}\n\n{step.change}" if failed else heading)
+    replies = [step.reply or f"<think>{step.call.describe()}</think>" for step in steps]
+    now = f"{said.pop()}\n\n{json.dumps({'current_app': screen.app})}"
+    return list(zip(said, replies, strict=True)), now
+
+
+def decision(text: str, screen: Screen) -> Decision:
+    thought, rest = without_thoughts(text)
+    before, tag, answer = rest.partition("<answer>")
+    answer = answer if tag else rest
+    start = _START.search(answer)
+    if start is None:
+        raise Unusable("it holds neither do(action=...) nor finish(message=...)")
+    inside, bracket, after = answer[start.end() :].rpartition(")")
+    if not bracket or not _TRAILING.fullmatch(after) or _START.search(inside):
+        raise Unusable("it must end with exactly one whole call")
+    thought = thought or (before if tag else answer[: start.start()]).strip()
+    arguments = ({"action": "finish"} if start[1] else {}) | _arguments(inside)
+    reply = f"<think>{thought}</think><answer>{start[0]}{inside})</answer>"
+    return replace(_act(arguments, Grid(screen, SIDE)), thought=thought, reply=reply)
+
+
+def _arguments(inside: str) -> dict[str, Any]:
+    arguments: dict[str, Any] = {}
+    at = 0
+    while found := _ARGUMENT.match(inside, at):
+        try:
+            point = found["point"] and json.loads(found["point"])
+        except ValueError:
+            raise Unusable("a point is two numbers, [x, y]") from None
+        arguments[found["name"]] = point or found["double"] or found["single"]
+        at = found.end()
+    if free := _FREE_TEXT.fullmatch(inside, at):
+        if re.search(rf"{free[2]}\s*,\s*\w+\s*=", free[3]):
+            raise Unusable(f"{free[1]} must be the last argument")
+        arguments[free[1]] = free[3]
+    elif inside[at:].strip():
+        raise Unusable("its arguments cannot be read")
+    return arguments
+
+
+def _act(arguments: dict[str, Any], grid: Grid) -> Decision:
+    action = re.sub(r"[\s_]", "", str(arguments.get("action"))).lower()
+    message = arguments.get("message", "")
+    endings = {
+        "finish": Ending("done", message, message),
+        "takeover": Ending("person", message or "The model asks a person to take over."),
+        "interact": Ending("ask", message or "Several options fit. Which one do you want?"),
+    }
+    if action in endings:
+        return Decision(ending=endings[action])
+    if action == "note":
+        return Decision(calls=[Call(action="wait")], notes=[message])
+    call = _call(action, arguments, grid)
+    if "message" in arguments and action != "wait":
+        return Decision(calls=[call.model_copy(update={"commit": _commit(message)})])
+    return Decision(calls=[call, call] if action == "doubletap" else [call])
+
+
+def _call(action: str, arguments: dict[str, Any], grid: Grid) -> Call:
+    match action:
+        case "tap" | "doubletap" | "longpress":
+            return grid.tap(arguments.get("element"), long=action == "longpress")
+        case "type" | "typename":
+            return grid.type(arguments.get("text"))
+        case "swipe":
+            return grid.swipe(arguments.get("start"), arguments.get("end"))
+        case "launch" if arguments.get("app"):
+            return Call(action="open_app", args={"app": arguments["app"]})
+        case "back" | "home":
+            return press(action)
+        case "wait":
+            return Call(action="wait")
+    raise Unusable("there is no such action, or the action lacks an argument")
+
+
+def _commit(message: str) -> CommitKind:
+    """A warning that names no kind is taken for the gravest."""
+    return next((kind for kind, words in _KINDS.items() if re.search(words, message, re.I)), "pay")

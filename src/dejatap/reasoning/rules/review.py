@@ -1,0 +1,75 @@
+"""Judges a run by its steps and its last screen."""
+
+import re
+from collections.abc import Sequence
+
+from dejatap.reasoning.protocol import Case, Past, Review
+from dejatap.reasoning.rules import finding
+from dejatap.reasoning.rules.instructions import Instruction
+from dejatap.reasoning.rules.progress import SWITCHING, holds, progress_of, took_effect
+from dejatap.screen import compare
+
+MOST_QUOTES = 2
+
+
+def review(plan: Sequence[Instruction], case: Case) -> Review:
+    progress = progress_of(plan, case.steps, case.screen)
+    if progress.done < len(plan):
+        return Review(
+            "partly" if progress.done else "not_done",
+            f"No step that took effect did this: {plan[progress.done]}.",
+        )
+    quotes = _evidence(plan[-1], progress.last, case)
+    if not quotes:
+        return Review("not_done", f"The last screen does not show that this worked: {plan[-1]}.")
+    return Review("done", "Each instruction was carried out.", quotes=quotes[:MOST_QUOTES])
+
+
+def _evidence(last: Instruction, step: Past | None, case: Case) -> list[str]:
+    screen = case.screen
+    if step and took_effect(step) and step.call.action not in ("open_app", "set", "type"):
+        if last.kind == "search":
+            return _results(last.text, step, case)
+        if last.kind != "show":
+            return _flipped(last, step, case) or _lasting(_new(step, case))
+    if not holds(last, screen, step):
+        return []
+    if last.kind in ("show", "search"):
+        return [last.text]
+    label = finding.switch_label(screen, last.name) if last.kind in SWITCHING else None
+    if label:
+        return [label.words or label.label]
+    # What was checked, the app in front or a field's content, cannot be quoted; its page can.
+    return _lasting(screen.texts())
+
+
+def _results(query: str, step: Past, case: Case) -> list[str]:
+    if not case.screen.shows(query, fields=True):
+        return []
+    new = _lasting(_new(step, case))
+    return [query, *new] if case.screen.shows(query) else new
+
+
+def _flipped(last: Instruction, step: Past, case: Case) -> list[str]:
+    """A tap on a switch or a tab may change its state and no text."""
+    labels = finding.named(case.screen, last.name) if last.name else []
+    stateful = holds(last, case.screen, step) or any(map(case.screen.switch_of, labels))
+    return [labels[0].words] if stateful and not _new(step, case) else []
+
+
+def _new(step: Past, case: Case) -> list[str]:
+    """What the last screen says, outside fields, that the one before the step did not."""
+    told = step.change.partition("new: ")[2].partition("; gone: ")[0]
+    starts = tuple(text.removesuffix("…") for text in re.findall(r'"([^"]+)"', told))
+    texts = case.screen.texts()
+    new = [text for text in texts if text.replace('"', "'").startswith(starts)]
+    if not new and case.earlier:
+        changes = [compare(screen, case.screen).appeared for _, screen in case.earlier]
+        new = [text for text in texts if all(text in appeared for appeared in changes)]
+    return [*new, *case.toasts]
+
+
+def _lasting(texts: Sequence[str]) -> list[str]:
+    """First those likeliest to show next time too: short ones with no number in them."""
+    unique = dict.fromkeys(texts)
+    return sorted(unique, key=lambda text: (bool(re.search(r"\d", text)), not 2 <= len(text) <= 12))
