@@ -25,6 +25,8 @@ class Device(Protocol):
 
     name: str
     """The same for every run on this device: a serial, `sim`, `browser:URL`."""
+    address: str
+    """The same for two processes only when they would drive the very same device."""
 
     def read(self) -> Screen: ...
 

@@ -34,6 +34,10 @@ class Refused(DeviceLost):
     """The stream never opened, so nothing reached the phone."""
 
 
+class Unreachable(Refused):
+    """It was the phone that was missing, and not one of its services."""
+
+
 class TimedOut(DeviceLost):
     """The phone took the request and did not finish answering."""
 
@@ -163,7 +167,7 @@ class Link:
         try:
             stream = self.server.open(f"host:transport:{self.serial}", seconds=self.seconds)
         except (OSError, ValueError, Refused) as error:
-            raise Refused(*self.lost(error).args) from None
+            raise Unreachable(*self.lost(error).args) from None
         try:
             with self.talking():
                 send_request(stream, service)
@@ -215,7 +219,7 @@ class Link:
                 f"{self.serial} did not answer within {self.seconds:g} s.",
                 fix="Check the phone, or raise DEJATAP_PHONE_TIMEOUT.",
             ) from None
-        except OSError as error:
+        except (OSError, ValueError) as error:
             raise self.lost(error) from None
 
     def lost(self, reason: object) -> DeviceLost:

@@ -180,7 +180,9 @@ def _variants(package: _Chunk, type_id: int) -> Iterator[_Chunk]:
             continue
         if _unpack(chunk.data, "B", chunk.start + 8)[0] == type_id:
             seen = True
-            if chunk.data[chunk.start + 28 : chunk.start + 30] in LANGUAGES:
+            locale = chunk.data[chunk.start + 28 : chunk.start + 32]
+            # The regions XA to XC hold garbled text for testing layouts.
+            if locale[:2] in LANGUAGES and locale[2:3] != b"X":
                 yield chunk
         elif seen:
             return

@@ -4,9 +4,9 @@ import re
 import shlex
 
 from dejatap.devices.android.adb import Link
-from dejatap.devices.android.changes import Changes, Notebook
+from dejatap.devices.android.changes import Notebook
 from dejatap.devices.android.labels import labels_of
-from dejatap.devices.android.names import choose_app, intent_for
+from dejatap.devices.android.names import choose_app, means_settings
 from dejatap.devices.protocol import App
 from dejatap.errors import ActionError
 
@@ -14,6 +14,7 @@ CATEGORY = "-c android.intent.category.LAUNCHER"
 LAUNCH = f"-a android.intent.action.MAIN {CATEGORY}"
 # NEW_TASK and RESET_TASK_IF_NEEDED, as a tap on the icon sets them.
 LAUNCH_FLAGS = "0x10200000"
+SETTINGS = "com.android.settings"
 AUTO_ROTATE = "system accelerometer_rotation"
 _PACKAGE = re.compile(r"[A-Za-z]\w*(\.\w+)+", re.ASCII)
 _COMPONENT = re.compile(r"^\s*([\w.]+)/([\w.$]+)\s*$", re.MULTILINE)
@@ -37,14 +38,14 @@ class Apps:
             self._found[name] = self._look_up(name)
         return self._found[name]
 
-    def open(self, package: str, changes: Changes) -> None:
+    def open(self, package: str) -> None:
         _check(package)
         # An update may have renamed the activity that we remember.
         if package in self._launchers and not self._start(package):
             return
         self._list_launchers()
         if package not in self._launchers:
-            self._monkey(package, changes)
+            self._monkey(package)
         elif failure := self._start(package):
             raise ActionError(f"{package} did not open: {failure}")
 
@@ -65,19 +66,23 @@ class Apps:
         return ""
 
     def _look_up(self, name: str) -> App:
-        if _PACKAGE.fullmatch(name):
-            if name not in self._launchers:
-                self._list_launchers()
-            if name in self._launchers or name in self._installed():
-                return App(name, name)
-        if intent := intent_for(name):
-            answer = self._link.shell(f"cmd package resolve-activity --brief -a {intent}")
-            # `android` is the chooser, which stands in when several apps fit.
-            if (found := _COMPONENT.search(answer)) and found[1] != "android":
-                return App(found[1], name)
-        self._list_launchers()
+        if name not in self._launchers:
+            self._list_launchers()
+        if _PACKAGE.fullmatch(name) and (name in self._launchers or name in self._installed()):
+            return App(name, name)
         packages = list(self._launchers) or self._installed()
+        if means_settings(name):
+            package = SETTINGS if SETTINGS in packages else self._vendors_settings()
+            if package in packages:
+                return App(package, name)
         return choose_app(name, labels_of(self._link, packages, self._labels))
+
+    def _vendors_settings(self) -> str:
+        answer = self._link.shell(
+            "cmd package resolve-activity --brief -a android.settings.SETTINGS"
+        )
+        found = _COMPONENT.search(answer)
+        return found[1] if found else ""
 
     def _installed(self) -> list[str]:
         return re.findall(r"^package:([\w.]+)", self._link.shell("pm list packages"), re.MULTILINE)
@@ -95,15 +100,16 @@ class Apps:
         failure = _FAILURE.search(output)
         return failure[0] if failure else ""
 
-    def _monkey(self, package: str, changes: Changes) -> None:
+    def _monkey(self, package: str) -> None:
         """The only way before Android 7, which has no `cmd`. It turns auto-rotate on."""
         if self._launchers or package not in self._installed():
             self._found.clear()
             raise _cannot_open(package)
         before = shlex.quote(self._link.shell(f"settings get {AUTO_ROTATE}"))
-        changes.note("auto-rotate", f"settings put {AUTO_ROTATE} {before}")
-        output = self._link.shell(f"monkey -p {package} {CATEGORY} 1")
-        changes.undo("auto-rotate")
+        # One command, so that the setting is put back even if this process dies.
+        output = self._link.shell(
+            f"monkey -p {package} {CATEGORY} 1; settings put {AUTO_ROTATE} {before}"
+        )
         if "No activities found" in output:
             raise _cannot_open(package)
 

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from filelock import BaseFileLock, FileLock
+
 from dejatap.devices.android.adb import Link
 
 FORMAT = 1
@@ -16,6 +18,15 @@ class Notebook:
 
     def __init__(self, home: Path, phone: str, topic: str) -> None:
         self._path = home / "phones" / f"{quote(phone, safe='')[-120:]}.{topic}.json"
+
+    def claim(self) -> BaseFileLock | None:
+        """A lock on it, unless another process that is still alive has one."""
+        lock = FileLock(self._path.with_suffix(".lock"), thread_local=False)
+        try:
+            lock.acquire(blocking=False)
+        except OSError:
+            return None
+        return lock
 
     def load(self) -> dict[str, Any]:
         with suppress(OSError, ValueError):
@@ -40,8 +51,10 @@ class Changes:
 
     def __init__(self, link: Link, notebook: Notebook | None = None) -> None:
         self._link = link
-        self._notebook = notebook
-        self._undo: dict[str, str] = notebook.load() if notebook else {}
+        # The notes of a run that is still going are not ours to undo.
+        self._claim = notebook.claim() if notebook else None
+        self._notebook = notebook if self._claim else None
+        self._undo: dict[str, str] = self._notebook.load() if self._notebook else {}
 
     def __contains__(self, name: str) -> bool:
         return name in self._undo
@@ -62,6 +75,10 @@ class Changes:
     def undo_all(self) -> None:
         for name in reversed(list(self._undo)):
             self.undo(name)
+
+    def release(self) -> None:
+        if self._claim:
+            self._claim.release()
 
     def _save(self) -> None:
         if self._notebook:

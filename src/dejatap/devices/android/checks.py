@@ -91,7 +91,7 @@ def _channel(name: str, link: Link) -> Check:
     def find() -> Finding:
         if name == "portal" and not installed_portal(link):
             return None, "The Portal app is not on the phone.", "Only this channel needs it."
-        # A record of its own: a run may be using the phone, and its changes must stay.
+        # With no notebook: a run may be using the phone, and its changes must stay.
         channel = CHANNELS[name](link, Changes(link))
         try:
             channel.start()

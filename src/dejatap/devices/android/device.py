@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
-from functools import cached_property
 
 from dejatap.devices.android.adb import Link, TimedOut
 from dejatap.devices.android.apps import Apps
@@ -33,10 +32,13 @@ class AndroidDevice:
 
     def __init__(self, reached: Reached, settings: Settings) -> None:
         self.name = reached.name
+        self.address = reached.link.serial
         self.link = reached.link
         self.display = Display(self.link)
         self._release = reached.release
-        self._settings = settings
+        self._home = settings.home
+        self._names = list(CHANNELS) if settings.channel == "auto" else [settings.channel]
+        self._changes = Changes(self.link)
         self._apps = Apps(self.link, Notebook(settings.home, self.name, "labels"))
         self._channel: Channel | None = None
         self._blind = False
@@ -45,16 +47,19 @@ class AndroidDevice:
     @property
     def channel(self) -> Channel:
         """The channel in use, ready for a call. One that cannot start gives way to the next."""
-        if self._channel:
-            with suppress(Unavailable):
+        if self._channel is None:
+            self._changes = Changes(self.link, Notebook(self._home, self.name, "changes"))
+            self._channel = CHANNELS[self._names[0]](self.link, self._changes)
+        while True:
+            try:
                 self._channel.start()
+            except Unavailable:
+                rest = self._names[self._names.index(self._channel.name) + 1 :]
+                if not rest:
+                    raise
+                self._channel = CHANNELS[rest[0]](self.link, self._changes)
+            else:
                 return self._channel
-        wanted = self._settings.channel
-        *better, last = CHANNELS if wanted == "auto" else [wanted]
-        for name in better:
-            with suppress(Unavailable):
-                return self._start(name)
-        return self._start(last)
 
     def read(self) -> Screen:
         try:
@@ -70,7 +75,10 @@ class AndroidDevice:
             raise ActionError(f"The screenshot timed out: {error.message}", error.fix) from None
 
     def toast(self) -> str | None:
-        return self.channel.toast()
+        try:
+            return self.channel.toast()
+        except Unavailable:
+            return self.channel.toast()
 
     def tap(self, point: Point) -> None:
         self._input(lambda channel: channel.tap(point))
@@ -96,7 +104,7 @@ class AndroidDevice:
 
     def open_app(self, package: str) -> None:
         self._typed = None
-        self._apps.open(package, self._changes)
+        self._apps.open(package)
 
     def close_app(self, package: str) -> None:
         self._apps.close(package)
@@ -126,27 +134,17 @@ class AndroidDevice:
                     channel.stop()
                     self._changes.undo_all()
         finally:
+            self._changes.release()
             self._release()
-
-    @cached_property
-    def _changes(self) -> Changes:
-        return Changes(self.link, Notebook(self._settings.home, self.name, "changes"))
-
-    def _start(self, name: str) -> Channel:
-        # Kept before it starts, so that `close` also stops one that was interrupted.
-        self._channel = CHANNELS[name](self.link, self._changes)
-        self._channel.start()
-        return self._channel
 
     def _input(self, send: Callable[[Channel], None]) -> None:
         self._typed = None
+        channel = self.channel
         try:
-            send(self.channel)
+            send(channel)
         except Unavailable as error:
             # Part of it may have gone out, so the next channel is not asked to repeat it.
-            if self._channel and self._settings.channel == "auto":
-                raise DeviceLost(error.message, error.fix) from None
-            raise
+            raise DeviceLost(error.message, error.fix) from None
 
     def _read(self) -> Screen:
         channel = self.channel

@@ -9,7 +9,7 @@ from functools import cached_property
 from dejatap.devices.android import keys
 from dejatap.devices.android.adb import Link
 from dejatap.devices.android.changes import Changes
-from dejatap.devices.android.waiting import until
+from dejatap.devices.android.waiting import tries, until
 from dejatap.errors import ActionError
 from dejatap.screen import Element
 
@@ -110,12 +110,12 @@ class Typist:
         self._changes.note("keyboard", f"ime set {shlex.quote(current)}")
 
         # A keyboard that was just installed is unknown for a moment.
-        def selected() -> bool:
+        for _ in tries(KEYBOARD_SECONDS, every=0.1):
             self._link.shell(f"ime enable {quoted}")
             answer = self._link.shell(f"ime set {quoted}")
-            return "selected" in answer.lower() and "Unknown" not in answer
-
-        if not until(selected, KEYBOARD_SECONDS, every=0.2):
+            if "Unknown" not in answer:
+                break
+        if "Unknown" in answer or "selected" not in answer:
             return False
         until(lambda: self._bound(method), KEYBOARD_SECONDS)
         return True
@@ -139,8 +139,10 @@ class Typist:
             keys.send_input(self._link, f"keyevent{pairs}")
 
     def _move_to_end(self) -> None:
-        how = f"keycombination {keys.CONTROL}" if self._has_modifiers else "keyevent"
-        keys.send_input(self._link, f"{how} {keys.MOVE_END}")
+        # Alone, the key goes only to the end of the line; not every field knows it with Control.
+        if self._has_modifiers:
+            keys.send_input(self._link, f"keycombination {keys.CONTROL} {keys.MOVE_END}")
+        keys.send_input(self._link, f"keyevent {keys.MOVE_END}")
 
     @cached_property
     def _has_modifiers(self) -> bool:

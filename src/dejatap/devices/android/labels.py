@@ -27,7 +27,7 @@ def labels_of(link: Link, packages: Collection[str], notebook: Notebook) -> dict
     listed = _LISTED.findall(listing) or _LISTED.findall(link.shell("pm list packages -f"))
     builds = {package: path + version for path, package, version in listed}
     entries = {package: f"{package} {builds.get(package, '')}" for package in packages}
-    missing = [package for package in packages if entries[package] not in known]
+    missing = [package for package in packages if not known.get(entries[package])]
     if missing:
         readers = ThreadPoolExecutor(READERS)
         try:
@@ -91,5 +91,8 @@ class RemoteFile(io.RawIOBase):
         data = self._link.whole_output(
             f"dd if={self._path} bs={BLOCK} skip={first} count={count} 2>/dev/null"
         )
-        for index in range(count):
-            self._blocks[first + index] = data[index * BLOCK : (index + 1) * BLOCK]
+        if not data:
+            # No `dd` on this phone: the whole file has to come.
+            first, data = 0, self._link.whole_output(f"cat {self._path}")
+        for start in range(0, len(data), BLOCK):
+            self._blocks[first + start // BLOCK] = data[start : start + BLOCK]

@@ -16,14 +16,9 @@ SUGGESTION_SCORE = 60
 MEANINGFUL_SIGNS = "+#"
 
 
-def intent_for(name: str) -> str | None:
-    """The intent that opens the app which goes by this name on every phone."""
-    spellings = _spellings(name)
-    for words in _words():
-        for intent, names in words["intents"].items():
-            if any(_bare(known) in spellings for known in names):
-                return str(intent)
-    return None
+def means_settings(name: str) -> bool:
+    known = {_bare(word) for words in _words() for word in words["settings"]}
+    return not known.isdisjoint(_spellings(name))
 
 
 def choose_app(name: str, labels: Mapping[str, Sequence[str]]) -> App:

@@ -129,7 +129,7 @@ def _gesture(start: Point, end: Point, size: Point) -> Kind:
 
 
 def _buttons(xml: str) -> dict[Kind, Box]:
-    buttons = {}
+    buttons: dict[Kind, Box] = {}
     for node in etree.fromstring(xml.encode(), etree.XMLParser(huge_tree=True)).iter("node"):
         box = tuple(map(int, re.findall(r"\d+", node.get("bounds", ""))))
         if (kind := BUTTONS.get(node.get("resource-id", ""))) and len(box) == 4:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dejatap.devices.android.adb import Link
 from dejatap.devices.android.changes import Changes
 from dejatap.devices.android.channels.protocol import LONG_PRESS_MS, held_by_another
+from dejatap.devices.android.channels.server import stop_leftover
 from dejatap.devices.android.keyboards import Typist
 from dejatap.devices.android.keys import send_input
 from dejatap.devices.protocol import Point
@@ -18,11 +19,12 @@ class PlainChannel:
 
     def __init__(self, link: Link, changes: Changes) -> None:
         self._link = link
+        self._changes = changes
         self._typist = Typist(link, changes)
         self._restless = False
 
     def start(self) -> None:
-        """The shell is always ready."""
+        stop_leftover(self._link, self._changes)
 
     def dump(self) -> str:
         # A dump that fails exits with 0 and leaves the last file in place.

@@ -44,6 +44,7 @@ class PortalChannel(PlainChannel):
     def start(self) -> None:
         if self._portal:
             return
+        super().start()
         portal = installed_portal(self._link)
         if portal is None:
             raise Unavailable(

@@ -5,7 +5,7 @@ import socket
 import threading
 from contextlib import suppress
 
-from dejatap.devices.android.adb import Link, Refused, bundled
+from dejatap.devices.android.adb import Link, Refused, Unreachable, bundled
 from dejatap.devices.android.changes import Changes
 from dejatap.devices.android.channels.protocol import Unavailable, held_by_another
 from dejatap.devices.android.channels.rpc import PORT, Rpc, readable
@@ -106,6 +106,8 @@ class Server:
     def _gone(self) -> bool:
         try:
             self._link.open(f"tcp:{PORT}").close()
+        except Unreachable:
+            raise
         except Refused:
             return True
         return False
@@ -117,6 +119,11 @@ class Server:
                 self._stream.shutdown(socket.SHUT_RDWR)
             self._stream.close()
             self._stream = None
+
+
+def stop_leftover(link: Link, changes: Changes) -> None:
+    """A server that an earlier run could not stop would shut the other channels out."""
+    Server(link, changes, Rpc(link)).stop()
 
 
 def _drain(stream: socket.socket) -> None:

@@ -101,6 +101,7 @@ class UiautomatorChannel:
             return
         if append:
             self._send("pressKeyCode", keys.MOVE_END, keys.CONTROL_HELD)
+            self._send("pressKeyCode", keys.MOVE_END)
         else:
             self._send("clearInputText")
         if text:
