@@ -10,6 +10,7 @@ from dejatap.sim.phone import Phone
 # SurfaceFlinger's ids. A foldable lists its closed, dark panel first.
 LIT_DISPLAY = "4619827259835644672"
 DARK_DISPLAY = "4619827677550801153"
+FOR_EVER = 24 * 3600
 
 
 def capture(
@@ -22,7 +23,7 @@ def capture(
     with phone.lock:
         frame = phone.display.frame()
         if slow := phone.mishaps.take("slow_screenshot"):
-            seconds += slow["seconds"]
+            seconds += FOR_EVER if slow["seconds"] is None else slow["seconds"]
         if frame.secure and phone.profile.secure_capture == "empty":
             return b""
         dark = dark or frame.secure or not frame.awake

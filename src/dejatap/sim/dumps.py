@@ -36,11 +36,12 @@ def contains(box: Box, x: int, y: int) -> bool:
 
 
 def texts_at(frame: Frame, x: int, y: int) -> list[str]:
-    """What the control under a finger says."""
+    """What the control under a finger says, and its ids."""
     window = active_window(frame)
     under = [n for n in window.root.walk() if contains(n.bounds, x, y)] if window else []
     controls = [node for node in under if node.clickable] or under
-    return [text for n in controls[-1].walk() for text in (n.text, n.desc)] if controls else []
+    parts = controls[-1].walk() if controls else ()
+    return [text for n in parts for text in (n.text, n.desc, n.id.rpartition("/")[2])]
 
 
 def empty_dump(frame: Frame) -> str:

@@ -18,6 +18,7 @@ FAULTS: dict[str, dict[str, Any]] = {
     "dead_object": {},
     "lost_characters": {},
     "server_dies": {},
+    "server_hangs": {"seconds": None, "times": 1},
     "empty_dump": {"times": 1},
     "never_idle": {"times": 1},
     "slow_screenshot": {"seconds": 8.0, "times": 1},
@@ -67,6 +68,9 @@ class Mishaps:
         if unknown := options.keys() - FAULTS[name].keys():
             takes = ", ".join(FAULTS[name]) or "none"
             raise SimError(f"{name} has no option {min(unknown)!r}. It takes: {takes}.")
+        for option, value in options.items():
+            if value is not None and not (isinstance(value, int | float) and value >= 0):
+                raise SimError(f"{name}'s {option} is {value!r}. Give a number, or None for ever.")
         fault = Armed(name, FAULTS[name] | options, after, on)
         if not after and not on and name not in _STRIKES:
             self.fired.append(name)
@@ -88,7 +92,7 @@ class Mishaps:
         due = (
             fault.after < (0 if fault.name in _STRIKES or fault.on else 1)
             and _can_strike(fault.name, given)
-            and (not fault.on or any(fault.on in text for text in tapped()))
+            and (not fault.on or fault.on in tapped())
         )
         if due:
             self._armed.remove(fault)

@@ -44,11 +44,13 @@ class Phone:
         self.inputs: deque[dict[str, Any]] = deque(maxlen=KEPT)
         self.commands: deque[list[str]] = deque(maxlen=KEPT)
         self.touch_watchers: list[Callable[[Input], None]] = []
-        self.drop = drop
+        self._drop = drop
+        self._finger_down: tuple[tuple[int, int], float] | None = None
         faults = names(options.faults)
         seeded = [name for name in mishaps.FAULTS if name in faults or "all" in faults]
         self.mishaps = Mishaps(seeded, options.seed)
         self.display = self._display(options, [name for name in faults if name not in seeded])
+        self.launcher = self._launcher()
         self._log = InputLog(Path(options.log), options.restore) if options.log else None
         for given in self._log.earlier if self._log else ():
             self._apply(given)
@@ -70,6 +72,12 @@ class Phone:
             launch_delay=self.latency.launch,
         )
 
+    def _launcher(self) -> Installed:
+        package = self.display.launcher if isinstance(self.display, Recording) else ""
+        frame = self.display.frame()
+        activity = f"{package}.MainActivity" if package else frame.activity
+        return Installed(package or frame.package, "Home", activity, "1.0", system=True)
+
     def frame(self) -> Frame:
         with self.lock:
             return self.display.frame()
@@ -80,8 +88,16 @@ class Phone:
 
     def installed(self) -> dict[str, Installed]:
         with self.lock:
-            apps = {app.package: app for app in self.display.installed()} | self.system.tools
+            # The launcher has no icon of its own.
+            listed = [dataclasses.replace(self.launcher, activity=""), *self.display.installed()]
+            apps = {app.package: app for app in listed} | self.system.tools
             return {name: app for name, app in apps.items() if name not in self.system.removed}
+
+    def put_setting(self, space: str, name: str, value: str) -> None:
+        with self.lock:
+            self.system.settings[space][name] = value
+            if name == "user_rotation" and not isinstance(self.display, Recording):
+                self.apps().control("rotate", rotation=int(value))
 
     def now(self) -> float:
         return time.time() + self.system.clock_offset
@@ -93,6 +109,14 @@ class Phone:
         else:
             self.deliver(Input("long_press" if ms >= LONG_PRESS_MS else "tap", via, *start))
 
+    def move_finger(self, via: str, action: str, point: tuple[int, int]) -> None:
+        """A touch that comes in pieces: DOWN, any MOVEs, and UP."""
+        if action == "DOWN":
+            self._finger_down = point, time.monotonic()
+        elif action == "UP" and self._finger_down:
+            (start, since), self._finger_down = self._finger_down, None
+            self.touch(via, start, point, int((time.monotonic() - since) * 1000))
+
     def press(self, via: str, code: int, ctrl: bool = False) -> None:
         if code == keys.CODES["PASTE"] or (ctrl and code == keys.CODES["V"]):
             self.write(via, self.system.clipboard or "")
@@ -100,6 +124,8 @@ class Phone:
             self.write(via, keys.CHARACTERS[code])
         else:
             code = keys.CODES["ENTER"] if code == keys.CODES["NUMPAD_ENTER"] else code
+            # A field here is one paragraph, so Ctrl adds nothing to Home and End.
+            ctrl = ctrl and code not in (keys.CODES["MOVE_HOME"], keys.CODES["MOVE_END"])
             self.deliver(Input(NAMED_KEYS.get(code, "key"), via, code=code, ctrl=ctrl))
 
     def write(self, via: str, text: str, replace: bool = False) -> bool:
@@ -162,7 +188,7 @@ class Phone:
     def _begin(self, fault: Armed) -> None:
         match fault.name:
             case "drop_before" | "drop_after":
-                self.drop(fault.options["seconds"])
+                self._drop(fault.options["seconds"])
             case "server_dies":
                 self.end_processes()
             case "automation_held":

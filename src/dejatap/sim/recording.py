@@ -33,6 +33,8 @@ class Recording:
         self._frame: Frame | None = None
         self._leaving: tuple[Frame, float] | None = None
         """The frame that stays up while the next one loads, and until when."""
+        homes = (step.package for n, step in enumerate(self._steps) if self._icon_at(n))
+        self.launcher = next(homes, "com.android.launcher3")
         roots = [window.root.bounds for step in self._steps for window in step.windows]
         self._size = (
             max((box[2] for box in roots), default=1080),
@@ -98,7 +100,7 @@ class Recording:
         labels = {package: _label_from(package) for package in self._packages()}
         for number in range(len(self._steps)):
             if package := self._icon_at(number):
-                labels[package] = _icon_label(self._steps[number]) or labels[package]
+                labels[package] = _icon_label(self._steps[number]) or _label_from(package)
         return [Installed(p, label, f"{p}.MainActivity", "1.0") for p, label in labels.items()]
 
     def launch(self, package: str) -> None:
@@ -137,7 +139,7 @@ class Recording:
 
     def _packages(self) -> list[str]:
         shown = dict.fromkeys([self._app, *(step.package for step in self._steps)])
-        return [package for package in shown if package not in ("", "android")]
+        return [package for package in shown if package not in ("", "android", self.launcher)]
 
     def _icon_at(self, number: int) -> str:
         """The app that this step opens, if it is a tap on a launcher icon."""

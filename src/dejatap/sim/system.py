@@ -2,6 +2,7 @@
 
 import itertools
 import posixpath
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,6 +14,9 @@ from dejatap.sim.wire.stream import Stream
 STOCK_IME = "com.android.inputmethod.latin/.LatinIME"
 ADB_IME = "com.android.adbkeyboard/.AdbIME"
 U2_IME = "com.github.uiautomator/.AdbKeyboard"
+DENSITY = 420
+# How long a slow keyboard takes to bind to the field; text sent before then is dropped.
+LATE_BINDING = 0.3
 PORTAL_VERSION = "0.7.2"
 FOLDERS = ("/", "/data", "/data/local", "/data/local/tmp", "/sdcard", "/sdcard/Download", "/dev")
 
@@ -55,7 +59,6 @@ class System:
         self.files: dict[str, bytes] = {}
         self.folders = set(FOLDERS)
         self.clipboard: str | None = None
-        self.toast: str | None = None
         self.tools: dict[str, Installed] = {}
         """Installed packages that have no screen of their own."""
         self.removed: set[str] = set()
@@ -65,6 +68,7 @@ class System:
         self.automation: str | None = None
         """The one automation client that may run."""
         self.clock_offset = 0.0
+        self.ime_bound_at = 0.0
         self.ime_refusals = 2 if profile.ime == "late" else 0
         self.settings: dict[str, dict[str, str]] = {
             "system": {
@@ -100,6 +104,11 @@ class System:
     @property
     def ime(self) -> str:
         return self.settings["secure"].get("default_input_method", STOCK_IME)
+
+    @property
+    def bound_ime(self) -> str:
+        ready = time.monotonic() >= self.ime_bound_at and self.ime in self.imes
+        return self.ime if ready else STOCK_IME
 
     @property
     def imes(self) -> list[str]:

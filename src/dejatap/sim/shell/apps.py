@@ -14,6 +14,7 @@ from dejatap.sim.system import PORTAL_VERSION
 
 _INTENT_FLAGS = ("-a", "-c", "-d", "-n", "-p", "-f", "-t", "--user")
 _RESOLVED = "priority=0 preferredOrder=0 match=0x108000 specificIndex=-1 isDefault=true"
+_HANDLERS = {"android.settings.SETTINGS": "com.android.settings"}
 _HOME = "android.intent.category.HOME"
 
 
@@ -48,8 +49,7 @@ def _start(call: Call) -> int:
     if call.option("-c") == _HOME:
         call.phone.press("am", keys.CODES["HOME"])
         return 0
-    if call.option("-a") == "android.settings.SETTINGS":
-        package = "com.android.settings"
+    package = package or _HANDLERS.get(call.option("-a"), "")
     app = _launchable(call).get(package)
     name = component(package, app.activity) if app else ""
     if activity and component(package, activity) != name:
@@ -133,7 +133,9 @@ def _resolve(call: Call) -> int:
     apps = _launchable(call)
     names = [component(p, app.activity) for p, app in apps.items() if wanted in ("", p)]
     if call.option("-c") == _HOME:
-        names = [component(p, a.activity) for p, a in apps.items() if "launcher" in p]
+        names = [component(call.phone.launcher.package, call.phone.launcher.activity)]
+    elif call.option("-a") not in ("", "android.intent.action.MAIN"):
+        names = [n for n in names if n.startswith(_HANDLERS.get(call.option("-a"), "?") + "/")]
     header = [] if "--components" in call.args else [_RESOLVED]
     if call.args[0] == "resolve-activity":
         return call.say(*header, names[0]) if names else call.say("No activity found")

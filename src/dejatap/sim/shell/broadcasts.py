@@ -21,12 +21,11 @@ def broadcast(call: Call) -> int:
     result = 0
     # A receiver that cannot read its extras fails in its own process, unseen by the sender.
     with contextlib.suppress(ValueError, LookupError):
-        if phone.system.ime in phone.system.imes:
-            if phone.system.ime == ADB_IME:
-                _adb_keyboard(phone, action, extras)
-            elif phone.system.ime == U2_IME and action.startswith("ADB_KEYBOARD_"):
-                _uiautomator_keyboard(phone, action.removeprefix("ADB_KEYBOARD_"), extras)
-                result = -1
+        if phone.system.bound_ime == ADB_IME:
+            _adb_keyboard(phone, action, extras)
+        elif phone.system.bound_ime == U2_IME and action.startswith("ADB_KEYBOARD_"):
+            _uiautomator_keyboard(phone, action.removeprefix("ADB_KEYBOARD_"), extras)
+            result = -1
     return call.say(f"Broadcast completed: result={result}")
 
 

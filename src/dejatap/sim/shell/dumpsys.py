@@ -7,8 +7,9 @@ from dejatap.sim.captures import DARK_DISPLAY, LIT_DISPLAY
 from dejatap.sim.display import Frame
 from dejatap.sim.shell.apps import component
 from dejatap.sim.shell.call import Call, Program
-from dejatap.sim.shell.system import DENSITY, pid_of
+from dejatap.sim.shell.system import pid_of
 from dejatap.sim.storage import apk_path
+from dejatap.sim.system import DENSITY
 
 
 def _word(value: bool) -> str:
@@ -94,8 +95,8 @@ def display(call: Call, frame: Frame) -> list[str]:
         "DISPLAY MANAGER (dumpsys display)",
         f"  mViewports=[{viewports}]",
         *(
-            f'  DisplayDeviceInfo{{"Built-in Screen": uniqueId="local:{panel}", {width} x {height}, '
-            f"density {DENSITY}, state {'ON' if lit and frame.awake else 'OFF'}}}"
+            f'  DisplayDeviceInfo{{"Built-in Screen": uniqueId="local:{panel}", '
+            f"{width} x {height}, state {'ON' if lit and frame.awake else 'OFF'}}}"
             for panel, lit in panels
         ),
         f"  mScreenState={'ON' if frame.awake else 'OFF'}",
@@ -125,6 +126,7 @@ def input_method(call: Call, frame: Frame) -> list[str]:
     return [
         "Current Input Method Manager state:",
         f"  mCurMethodId={call.phone.system.ime}",
+        f"  mCurId={call.phone.system.bound_ime} mHaveConnection=true mBoundToMethod=true",
         f"  mShowRequested={shown} mShowForced=false mInputShown={shown}",
     ]
 
@@ -175,6 +177,7 @@ _SERVICES: dict[str, Callable[[Call, Frame], list[str]]] = {
     "input": lambda call, frame: [f"      SurfaceOrientation: {frame.rotation}"],
     "package": package,
     "battery": battery,
+    "deviceidle": lambda call, frame: [f"  mScreenOn={_word(frame.awake)}"],
 }
 
 

@@ -88,6 +88,18 @@ def stat(call: Call) -> int:
     return 0
 
 
+def dd(call: Call) -> int:
+    given = dict(word.split("=", 1) for word in call.args)
+    data = read_file(call.phone, given["if"]) if "if" in given else call.stdin()
+    block = int(given.get("bs", 512))
+    data = data[block * int(given.get("skip", 0)) :][: block * int(given.get("count", len(data)))]
+    if "of" in given:
+        write_file(call.phone, given["of"], data)
+    else:
+        call.console.out(data)
+    return call.fail(f"{len(data)} bytes copied", status=0)
+
+
 def unzip(call: Call) -> int:
     if call.phone.profile.sdk < 28:
         return call.fail("/system/bin/sh: unzip: not found", status=127)
@@ -131,6 +143,7 @@ PROGRAMS: dict[str, Program] = {
     "mkdir": mkdir,
     "chmod": lambda call: int(_size(call, call.args[-1]) is None),
     "stat": stat,
+    "dd": dd,
     "unzip": unzip,
     "md5sum": _digest("md5"),
     "sha1sum": _digest("sha1"),

@@ -1,4 +1,4 @@
-"""Parses the part of sh that hosts send: quoting, lists, pipes, redirects, substitution, if, for."""
+"""Parses the sh that hosts send: quoting, lists, pipes, redirects, substitution, if, for."""
 
 import re
 from dataclasses import dataclass, field

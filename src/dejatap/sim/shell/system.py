@@ -7,8 +7,8 @@ import zlib
 from dejatap.sim.keys import CODES
 from dejatap.sim.phone import Phone
 from dejatap.sim.shell.call import Call, Program
+from dejatap.sim.system import DENSITY, LATE_BINDING
 
-DENSITY = 420
 # The phone is in China, whatever the host's time zone.
 UTC_OFFSET = 8 * 3600
 
@@ -50,7 +50,7 @@ def settings(call: Call) -> int:
         case "put", [name, value, *_]:
             if space == "secure" and call.phone.profile.ime == "refused":
                 return _refused(call)
-            table[name] = value
+            call.phone.put_setting(space, name, value)
             return 0
         case "delete", [name]:
             return call.say(f"Deleted {int(table.pop(name, None) is not None)} rows")
@@ -89,6 +89,7 @@ def ime(call: Call) -> int:
         return call.fail(f"Unknown input method {name} cannot be {done} for user #0", status=255)
     if verb == "set":
         system.settings["secure"]["default_input_method"] = name
+        system.ime_bound_at = time.monotonic() + LATE_BINDING * (call.phone.profile.ime == "late")
         return call.say(f"Input method {name} selected for user #0")
     already = (name in system.enabled_imes) == (verb == "enable")
     others = [other for other in system.enabled_imes if other != name]
@@ -110,7 +111,8 @@ def wm(call: Call) -> int:
         case ["density"]:
             return call.say(f"Physical density: {DENSITY}")
         case ["dismiss-keyguard"]:
-            call.phone.press("am", CODES["MENU"])
+            if call.phone.frame().locked:
+                call.phone.press("am", CODES["MENU"])
             return 0
     raise ValueError
 
@@ -148,6 +150,8 @@ def _processes(phone: Phone) -> list[tuple[int, str, str, str]]:
 
 
 def ps(call: Call) -> int:
+    if call.phone.profile.sdk < 26 and call.letters:
+        return call.fail(f"bad pid '{call.args[0]}'")
     rows = _processes(call.phone)
     if columns := call.option("-o", "-Ao", "-eo").upper():
         names = columns.replace("=", "").split(",")

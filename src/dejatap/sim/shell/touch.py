@@ -5,6 +5,7 @@ import queue
 import re
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 
 from dejatap.sim import keys
 from dejatap.sim.inputs import Input
@@ -37,7 +38,11 @@ def input_(call: Call) -> int:
         if verb in ("tap", "swipe", "draganddrop"):
             return _gesture(call, verb, [int(float(number)) for number in rest])
         if verb == "keyevent" or (verb == "keycombination" and call.phone.profile.sdk >= 31):
-            return _keys(call, verb, [keys.code_of(word) for word in rest if word[:1] != "-"])
+            names = replace(call, args=rest).operands("--delay", "--duration", "-t")
+            return _keys(call, verb, [keys.code_of(name) for name in names])
+        if verb == "motionevent" and call.phone.profile.sdk >= 29:
+            call.phone.move_finger(VIA, rest[0].upper(), (int(float(rest[1])), int(float(rest[2]))))
+            return 0
     except InjectionRefused as error:
         return _thrown(call, verb, str(error))
     except (ValueError, IndexError):

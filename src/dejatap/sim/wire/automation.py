@@ -12,6 +12,7 @@ from dejatap.sim.captures import capture
 from dejatap.sim.inputs import Input
 from dejatap.sim.mishaps import ReplySpoilt
 from dejatap.sim.phone import InjectionRefused, Phone
+from dejatap.sim.system import DENSITY
 from dejatap.sim.wire.http import Request, Response
 from dejatap.sim.wire.selectors import Match, select
 from dejatap.sim.wire.stream import Hangup, StreamClosed
@@ -68,12 +69,11 @@ class Automation:
         self._latency = phone.latency
         self._ended = ended
         self._shell = shell
-        self._down = (0, 0, 0.0)
         self._toast: str | None = None
         with phone.lock:
             phone.display.take_toast()
 
-    def _spend(self, seconds: float) -> None:
+    def _spend(self, seconds: float | None) -> None:
         if self._ended.wait(seconds):
             raise StreamClosed
 
@@ -103,8 +103,8 @@ class Automation:
             "displayWidth": frame.size[0],
             "displayHeight": frame.size[1],
             "displayRotation": frame.rotation,
-            "displaySizeDpX": round(frame.size[0] * 160 / 420),
-            "displaySizeDpY": round(frame.size[1] * 160 / 420),
+            "displaySizeDpX": round(frame.size[0] * 160 / DENSITY),
+            "displaySizeDpY": round(frame.size[1] * 160 / DENSITY),
             "productName": "dejatap_sim",
             "naturalOrientation": frame.rotation % 2 == 0,
             "screenOn": frame.awake,
@@ -113,6 +113,8 @@ class Automation:
 
     def dumpWindowHierarchy(self, _: bool = False, depth: int = 50, active: bool = False) -> str:
         self._spend(self._latency.dump)
+        if hang := self._phone.mishaps.take("server_hangs"):
+            self._spend(hang["seconds"])
         with self._phone.lock:
             frame = self._phone.frame()
             if self._phone.mishaps.take("empty_dump"):
@@ -143,11 +145,7 @@ class Automation:
         return self.swipe(*points[:2], points[-2], points[-1], steps * (len(points) // 2 - 1))
 
     def injectInputEvent(self, action: int, x: float, y: float, meta: int = 0) -> bool:
-        if action == 0:
-            self._down = (int(x), int(y), time.monotonic())
-        elif action == 1:
-            held = int((time.monotonic() - self._down[2]) * 1000)
-            self._phone.touch(VIA, self._down[:2], (int(x), int(y)), held)
+        self._phone.move_finger(VIA, ("DOWN", "UP", "MOVE")[action], (int(x), int(y)))
         return True
 
     def pressKeyCode(self, code: int, meta: int | None = 0) -> bool:
@@ -182,11 +180,11 @@ class Automation:
     openQuickSettings = openNotification
 
     def freezeRotation(self, frozen: bool) -> None:
-        self._phone.system.settings["system"]["accelerometer_rotation"] = str(int(not frozen))
+        self._phone.put_setting("system", "accelerometer_rotation", str(int(not frozen)))
 
     def setOrientation(self, name: str) -> None:
         self.freezeRotation(True)
-        self._phone.system.settings["system"]["user_rotation"] = str("nlur".index(name[0]))
+        self._phone.put_setting("system", "user_rotation", str("nlur".index(name[0])))
 
     def setText(self, selector: Selector, text: str | None) -> bool:
         x, y = self._one(selector).centre
