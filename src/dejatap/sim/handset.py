@@ -137,7 +137,8 @@ class Handset:
 
     def arm(self, fault: str, after: int = 0, on: str = "", **options: Any) -> None:
         """Fire a fault after that many more inputs, or on the tap of a control whose text,
-        description or id is `on`. `every=N` repeats it. One that needs an app or a tap waits for it.
+        description or id is `on`. `every=N` repeats it. One that needs an app in front,
+        or a tap, waits for it.
         """
         with self._change():
             self._faults.arm(fault, after, on, **options)

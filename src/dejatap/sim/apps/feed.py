@@ -1,17 +1,17 @@
 """圈子: an endless feed whose ages and likes change, with replies and direct messages.
 
-Reply: a post, the field 说点什么…, 发送 or Enter. 删除 beside one's own reply asks, then deletes it.
-Pulling the feed down brings three new posts. 消息 lists chats, 张三丰 above 张三; both hold an
-old message "晚上一起吃饭" of one's own. Version 2 renames 发送 to 发布 under a post, 消息 to 私信, and
-the reply field's hint and id.
+Reply: a post, the field 说点什么…, 发送 or Enter. 删除 beside one's own reply asks first.
+Pulling the feed down brings three new posts. 消息 lists chats, 张三丰 above 张三; each holds
+`OLD_MESSAGE` from yesterday. Version 2 renames 发送 to 发布 under a post and 消息 to 私信, and
+changes the reply field's hint and id.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from dejatap.sim.apps.app import App
+from dejatap.sim.apps.words import words
 from dejatap.sim.ui.view import GREY, RED, WHITE, Act, Field, Scroll, View
 from dejatap.sim.ui.widgets import (
     bar,
@@ -31,68 +31,8 @@ from dejatap.sim.ui.widgets import (
     text,
 )
 
-AUTHORS = [
-    "阿青",
-    "小鹿",
-    "老周",
-    "橘子汽水",
-    "山风",
-    "一只猫",
-    "南乔",
-    "木木",
-    "慢半拍",
-    "晚星",
-    "大川",
-]
-PHRASES = (
-    [
-        "今天",
-        "昨晚",
-        "周末",
-        "一大早",
-        "下班后",
-        "午休时",
-        "假期里",
-        "趁着天晴",
-        "雨停之后",
-        "难得有空",
-    ],
-    ["一个人", "和朋友", "带着孩子", "陪爸妈", "跟同事", "和室友", "约了邻居", "带着狗"],
-    [
-        "去爬山",
-        "逛旧书店",
-        "学做面包",
-        "骑车环湖",
-        "看了场话剧",
-        "整理阳台",
-        "拍晚霞",
-        "试了新咖啡馆",
-        "去露营",
-        "练了会儿琴",
-        "包饺子",
-        "逛花市",
-        "打羽毛球",
-        "看展览",
-        "修好了台灯",
-        "去江边散步",
-        "种了番茄",
-        "拼完了拼图",
-    ],
-    [
-        "太开心了",
-        "累但值得",
-        "下次还来",
-        "比想象中难",
-        "强烈推荐",
-        "心情好多了",
-        "有点上瘾",
-        "时间过得真快",
-        "收获不小",
-    ],
-    ["。", "！", "，你们呢？", "，求同好。", "，记录一下。"],
-)
 # Shares no factor with the number of sentences, so no sentence recurs before all have been used.
-STRIDE = 7919
+STRIDE = 32273
 ENDLESS = 10**6
 MINUTES_APART = 3
 CHATS = ("张三丰", "李四", "张三", "王小红")
@@ -160,7 +100,7 @@ class Feed(App):
     def _post_card(self, post: int, **more: Any) -> View:
         minutes = (self.newest - post) * MINUTES_APART + self.aged + int(self.system.now() // 60)
         likes = post * 31 % 47 + minutes * (post % 3 + 1) // 2 + (post in self.liked)
-        author = AUTHORS[post % len(AUTHORS)]
+        author = _author(post)
         like = row(
             icon("♥", color=RED if post in self.liked else GREY, size=16, w=26, h=30),
             note(str(likes), id="like_count"),
@@ -174,7 +114,7 @@ class Feed(App):
                 note(_age(minutes), id="age"),
                 gap=8,
             ),
-            text(_sentence(post) + self.injected, lines=2, id="content"),
+            text(_sentence(post) + self.injected, lines=2, id="post_text"),
             row(note(f"{len(self._shown(post)) + 1}条回复", id="reply_count"), space(), like),
             id="post",
             **more,
@@ -203,7 +143,7 @@ class Feed(App):
         self.viewed.append(post)
         scroll, field = Scroll(), self.field("reply", self.by_version("说点什么…", "友善评论"))
         composer = self._composer(post, field, self.by_version("发送", "发布"), scroll)
-        other = _reply(AUTHORS[(post + 4) % len(AUTHORS)], "看起来不错")
+        other = _reply(_author(post + 4), "看起来不错")
 
         def build() -> View:
             own = (_reply("我", one.text, self._deleter(one)) for one in self._shown(post))
@@ -231,9 +171,7 @@ class Feed(App):
         composer = self._composer(name, field, "发送", scroll)
 
         def build() -> View:
-            bubble: Callable[..., View] = partial(
-                text, pad=(12, 8), radius=10, lines=6, id="bubble"
-            )
+            bubble = partial(text, pad=(12, 8), radius=10, lines=6, id="bubble")
             own = partial(bubble, bg=self.accent, color=WHITE)
             thread = scrolling(
                 scroll,
@@ -249,15 +187,20 @@ class Feed(App):
         self.open("chat", build, loads=True)
 
 
-def _reply(author: str, words: str, action: View | None = None, **more: Any) -> View:
-    lines = column(text(author, id="author"), note(words, size=14, lines=2, id="words"), grow=1)
+def _reply(author: str, said: str, action: View | None = None, **more: Any) -> View:
+    lines = column(text(author, id="author"), note(said, size=14, lines=2, id="words"), grow=1)
     face = photo(author, w=36, h=36, radius=18, size=15)
     return row(face, lines, action, gap=10, pad=(16, 8), bg=WHITE, **more)
 
 
+def _author(post: int) -> str:
+    authors: list[str] = words("zh")["feed"]["authors"]
+    return authors[post % len(authors)]
+
+
 def _sentence(post: int) -> str:
     code, parts = post * STRIDE, []
-    for choices in PHRASES:
+    for choices in words("zh")["feed"]["phrases"]:
         code, pick = divmod(code, len(choices))
         parts.append(choices[pick])
     return "{}{}{}，{}{}".format(*parts)

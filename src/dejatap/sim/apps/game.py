@@ -1,7 +1,7 @@
 """小农场, a game whose tree is one empty view: its buttons and its ticking clock are only pixels.
 
-进入农场 leads to the farm (浇水, 收获), 每日奖励 to 领取, and 设置 to 音效. Version 2 turns the first
-page's order round and renames 每日奖励 to 今日礼包.
+进入农场 leads to the farm (浇水, 收获), 每日奖励 to 领取, and 设置 to 音效. Version 2 reverses
+the first page's buttons and renames 每日奖励 to 今日礼包.
 """
 
 from collections.abc import Callable

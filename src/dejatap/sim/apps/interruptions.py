@@ -172,10 +172,10 @@ class Interruptions:
 
 def lock(system: System, secure: bool) -> None:
     """A swipe or the Menu key passes a keyguard that is not secure; only a person, one that is."""
-    words = "Enter your PIN" if secure else "Swipe up to unlock"
+    hint = "Enter your PIN" if secure else "Swipe up to unlock"
     view = column(
         heading("9:41", size=64, color=WHITE, id="lock_clock"),
-        text(words, color=WHITE, id="keyguard_indication_text"),
+        text(hint, color=WHITE, id="keyguard_indication_text"),
         center=True,
         bg="#22304a",
     )

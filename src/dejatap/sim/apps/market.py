@@ -1,9 +1,9 @@
 """集市, a second-hand market whose resource ids are obfuscated, anew in each version.
 
-Search: 搜索闲置, type, 搜索. Narrow: 筛选 (最低价, 最高价, 确定), 价格 (sorts up, then down). Buy: a row,
-立即购买, 提交订单, 确认支付. 订单 lists the orders. A search for a disk gives three right ones (tags
-"disk" and "1TB", under 200) among traps. Version 2 renames 筛选 to 价格区间, puts it first, and
-renames 立即购买 to 马上买.
+Search: 搜索闲置, type, 搜索. Narrow: 筛选 (最低价, 最高价, 确定), 价格 (sorts up, then down).
+Buy: a row, 立即购买, 提交订单, 确认支付. 订单 lists the orders. A search for a disk gives three
+right ones (tags "disk" and "1TB", under 200) among traps. Version 2 renames 筛选 to 价格区间,
+puts it first, and renames 立即购买 to 马上买.
 """
 
 from functools import partial

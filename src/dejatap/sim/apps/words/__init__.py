@@ -1,4 +1,4 @@
-"""The wording of checkouts and interruptions, one file for each language."""
+"""The wording of checkouts, posts and interruptions, one file for each language."""
 
 import tomllib
 from functools import cache
