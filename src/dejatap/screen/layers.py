@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from dejatap.screen.bounds import Bounds
 from dejatap.screen.dump import Dump
 from dejatap.screen.element import Element
+from dejatap.screen.overlays import FULL_SHARE, uncovered
 
 _SYSTEM_UI = "com.android.systemui"
 _KEYBOARD = re.compile(r"inputmethod|keyboard|honeyboard|swiftkey|[._]ime\b|\.input(_|\b)|wetype")
-_DIALOG_ID = re.compile(r"parentPanel|design_bottom_sheet|touch_outside")
+_DIALOG_IDS = {"parentPanel", "touch_outside"}
 # Status and navigation bars take up to 7% of the display; the notification shade far more.
 _BAR_SHARE = 0.12
-# A window without the system bars still has 90% of the display.
-_FULL_SHARE = 0.85
 # Another app's window below this share is a floating button or a picture-in-picture video.
 _FLOATING_SHARE = 0.1
 
@@ -48,7 +47,7 @@ def layers_of(dump: Dump) -> Layers:
     ]
     dialog = None
     if front:
-        dialog, visible = _uncovered(front[0], visible)
+        dialog, visible = uncovered(front[0], visible)
         if dialog is None and (front[0] is not windows[0] or _floats(front[0], display)):
             dialog = front[0]
     return Layers(
@@ -128,54 +127,6 @@ def _blocks(window: Element, below: Element, display: Bounds) -> bool:
 
 def _floats(window: Element, display: Bounds) -> bool:
     box = window.bounds
-    if box.area and (box.left > 0 or box.top > 0) and box.area < _FULL_SHARE * display.area:
+    if box.area and (box.left > 0 or box.top > 0) and box.area < FULL_SHARE * display.area:
         return True
-    return any(_DIALOG_ID.fullmatch(inner.id) for inner in window.walk())
-
-
-def _uncovered(window: Element, visible: list[Element]) -> tuple[Element | None, list[Element]]:
-    """The drawer or sheet that is drawn inside the window, and what it leaves in sight."""
-    shown = set(visible)
-    for element in reversed(visible):
-        if not window.holds(element) or element.parent is None:
-            continue
-        if element.parent.cls.endswith("DrawerLayout"):
-            panel = element if _is_drawer(element, element.parent) else None
-        elif element.clickable and element.bounds.area >= _FULL_SHARE * window.bounds.area:
-            panel = _panel_on(element, shown)
-        else:
-            continue
-        if panel is None:
-            continue
-        cover = element.parent.bounds
-        under = {e for e in visible if _lies_under(e, element) and cover.contains(*e.bounds.centre)}
-        if any(e.words or e.tappable for e in under):
-            return panel, [e for e in visible if e not in under]
-    return None, visible
-
-
-def _is_drawer(element: Element, layout: Element) -> bool:
-    narrow = 0.4 * layout.bounds.width < element.bounds.width < layout.bounds.width
-    return narrow and element is not layout.children[0] and bool(element.label)
-
-
-def _panel_on(scrim: Element, shown: set[Element]) -> Element | None:
-    """A layer that takes every tap hides the page only if it brings controls of its own."""
-    assert scrim.parent is not None
-    later = [other for other in scrim.parent.children if other.order > scrim.order]
-    for panel in [scrim] if scrim.children else later:
-        inside = [e for e in panel.walk() if e in shown and e is not scrim]
-        if any(e.tappable for e in inside) and any(e.words for e in inside):
-            return panel
-    return None
-
-
-def _lies_under(element: Element, cover: Element) -> bool:
-    if element.last >= cover.order:
-        return False
-    branch = next((e for e in element.ancestors() if e.holds(cover)), None)
-    if branch is None:
-        return False
-    low = next(child for child in branch.children if child.holds(element))
-    high = next(child for child in branch.children if child.holds(cover))
-    return low.drawing_order <= high.drawing_order
+    return any(inner.id in _DIALOG_IDS for inner in window.walk())

@@ -4,11 +4,12 @@ from collections import Counter
 
 from dejatap.screen.element import Element
 from dejatap.screen.locator import Ambiguous, Found, Locator, Missing
+from dejatap.screen.meaning import is_command, is_interface
 from dejatap.screen.outline import Outline
 from dejatap.screen.rows import Lists
 from dejatap.screen.text import fold, readable
 from dejatap.screen.traits import Traits
-from dejatap.screen.weighing import ENOUGH, MARGIN, weigh
+from dejatap.screen.weighing import ENOUGH, MARGIN, PLAIN_ROLES, weigh
 
 _TEXTS_KEPT = 2
 _RIVALS_KEPT = 12
@@ -23,17 +24,22 @@ class Finder:
         self._known: dict[Element, Traits] = {}
 
     def locator(self, element: Element) -> Locator:
-        locator = self._signals(self._traits(element))
-        weighed = self._weighed(locator, None, _RIVAL_FROM)
-        rivals = [e for e in weighed if not self._is_one_thing(e, element)]
-        own = self._traits(element).fingerprint
-        prints = dict.fromkeys(self._traits(rival).fingerprint for rival in rivals)
-        unlike = tuple(mark for mark in prints if mark != own)[:_RIVALS_KEPT]
-        locator = locator.model_copy(update={"unlike": unlike})
+        traits = self._traits(element)
+        locator = self._signals(traits)
+        locator = locator.model_copy(update={"unlike": self._rivals(locator, traits)})
         twins = self._twins(locator, None)
         if len(twins) > 1 and element in twins:
             return locator.model_copy(update={"nth": (twins.index(element) + 1, len(twins))})
         return locator
+
+    def _rivals(self, locator: Locator, traits: Traits) -> tuple[str, ...]:
+        """What is seen beside the target now is not the target later, however well it fits."""
+        marks: dict[str, None] = {}
+        for rival in self._weighed(locator, None, _RIVAL_FROM):
+            if not traits.element.holds(rival):
+                theirs = self._traits(rival).fingerprints
+                marks.update(dict.fromkeys([m for m in theirs if m not in traits.fingerprints][:1]))
+        return tuple(marks)[:_RIVALS_KEPT]
 
     def locate(self, locator: Locator, within: Element | None) -> Found | Ambiguous | Missing:
         if not locator.cls:
@@ -56,45 +62,53 @@ class Finder:
         return self._known[element]
 
     def _signals(self, traits: Traits) -> Locator:
-        element = traits.element
-        twinned = self._has_twin(traits)
-        row = traits.row.title if traits.row and (traits.listed or twinned) else ""
-        if twinned and not traits.rows and traits.beside:
-            row = traits.beside[0]
+        element, name = traits.element, traits.name
+        row = self._row_named(traits)
         also = (
-            [text for text in traits.context if text not in (row, traits.name)]
+            [t for t in dict.fromkeys(traits.context) if t not in (row, name)]
             if row
             else traits.names[1:]
         )
-        if element.editable and not (traits.name or element.password or element.focused):
-            also = [element.words] if element.words else []
-        described = traits.name == readable(element.description) and traits.name != readable(
-            element.text
-        )
+        described = name == readable(element.description) and name != readable(element.text)
+        repeated = traits.listed or traits.shares_id or (not element.id and traits.has_peers)
         return Locator(
             id=element.id,
-            text="" if described else traits.name,
-            desc=traits.name if described else "",
+            text="" if described else name,
+            desc=name if described else "",
             role=element.role,
             row=row,
             cls=traits.cls,
             also=tuple(also[:_TEXTS_KEPT]),
-            near=traits.beside[0] if not (row or traits.listed) and traits.beside else "",
+            near=traits.beside[0].words if not (row or traits.listed) and traits.beside else "",
             inner=traits.inner,
             under=traits.under,
             place=traits.place,
-            repeated=traits.listed or traits.shares_id or bool(traits.rows and not element.id),
+            repeated=repeated,
+            between=traits.between if repeated and not row and is_interface(name) else None,
         )
+
+    def _row_named(self, traits: Traits) -> str:
+        """The text that says which thing this control acts on, where there could be others."""
+        if traits.row and traits.listed:
+            return traits.row.title
+        twinned = self._has_twin(traits)
+        if traits.row and twinned:
+            return traits.row.title
+        if traits.rows or not traits.beside:
+            return ""
+        caption = traits.beside[0]
+        scrolls = any(above.role == "list" for above in traits.element.ancestors())
+        acts_on_it = scrolls and is_command(traits.name) and not caption.tappable
+        return caption.words if twinned or (acts_on_it and traits.is_level_with(caption)) else ""
 
     def _has_twin(self, traits: Traits) -> bool:
         element = traits.element
+        marked = bool(element.id or traits.name or traits.rows or element.checkable)
         return any(
-            other is not element
-            and (other.id, other.cls) == (element.id, element.cls)
+            other.cls == element.cls
+            and other.id == element.id
+            and (marked or other.bounds[::2] == element.bounds[::2])
             and self._traits(other).name == traits.name
-            and (
-                element.id or traits.name or traits.rows or other.bounds.left == element.bounds.left
-            )
             and not self._is_one_thing(other, element)
             for other in self._outline.elements
         )
@@ -104,16 +118,14 @@ class Finder:
     ) -> dict[Element, float]:
         """The elements that weigh at least so much, the heaviest first."""
         outline = self._outline
-        plain = locator.role in ("text", "image", "group")
+        plain = locator.role in PLAIN_ROLES
         weights = {}
         for element in outline.inside(within) if within else outline.elements:
             stands_alone = outline.owner(element) is element and element.role != "group"
             if plain or stands_alone or element.role == locator.role:
                 traits = self._traits(element)
                 weight = weigh(locator, traits)
-                if weight >= least and not (
-                    locator.unlike and traits.fingerprint in locator.unlike
-                ):
+                if weight >= least and not _was_a_rival(traits, locator):
                     weights[element] = weight
         return dict(sorted(weights.items(), key=lambda item: -item[1]))
 
@@ -187,6 +199,10 @@ class Finder:
             for wanted in (locator.row, locator.value)
             if wanted
         )
+
+
+def _was_a_rival(traits: Traits, locator: Locator) -> bool:
+    return bool(locator.unlike) and any(mark in locator.unlike for mark in traits.fingerprints)
 
 
 def _is_called(element: Element, name: str) -> bool:

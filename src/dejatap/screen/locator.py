@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from dejatap.screen.element import Element
+from dejatap.screen.meaning import is_command
 from dejatap.screen.text import fold, quoted, says
 
 
@@ -39,7 +40,9 @@ class Locator(BaseModel):
     place: tuple[int, int, int, int] | None = None
     """Its centre, width and height, in thousandths of the display's shorter side."""
     repeated: bool = False
-    """Whether it is one of a list's items, which their ids do not tell apart."""
+    """Whether it is one of a set, such as a list's items, that only labels tell apart."""
+    between: tuple[str, str] | None = None
+    """Fingerprints of the texts before and after a menu's entry, in case it is renamed."""
     nth: tuple[int, int] | None = None
     """Which of how many, among elements that nothing else tells apart."""
     unlike: tuple[str, ...] = ()
@@ -61,20 +64,22 @@ class Locator(BaseModel):
         """
         if not self.cls:
             return self._with(value=value)
-        plain = self._with(value=value, also=(), near="", place=None, nth=None, unlike=())
         if says([self.text, self.desc], value):
-            return plain._with(row="")
-        if says([self.row, self.near], value):
-            # A row's price or picture has a label that goes with the old row.
-            return plain._with(row=self.row if says([self.row], value) else "")
-        in_row = self.row or self.near
-        return plain._with(row="") if in_row else plain._with(text="", desc="")
+            return self._unplaced()._with(value=value, row="")
+        row = self.row if says([self.row], value) else ""
+        return self.in_any_row()._with(value=value, row=row)
 
     def in_any_row(self) -> Locator:
         """The same control, with its row's content and its position forgotten."""
-        plain = self._with(row="", value="", also=(), near="", place=None, nth=None, unlike=())
-        is_the_content = self.repeated and not self.row
-        return plain._with(text="", desc="") if is_the_content else plain
+        plain = self._unplaced()._with(row="", value="")
+        if self.row or not self.cls:
+            is_content = bool(self.cls and self.id) and self.role in ("text", "image")
+        else:
+            is_content = self.repeated and not is_command(self.text or self.desc)
+        return plain._with(text="", desc="") if is_content else plain
+
+    def _unplaced(self) -> Locator:
+        return self._with(also=(), near="", place=None, between=None, nth=None, unlike=())
 
     def describe(self) -> str:
         name = self.text or self.desc

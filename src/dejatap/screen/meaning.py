@@ -23,9 +23,13 @@ class Kinship(Enum):
     """The same but for synonyms, filler words, punctuation or a count in brackets."""
     OVERLAPPING = auto()
     """Words were added or dropped. For a control that may be a new name; for data it is not."""
+    REVALUED = auto()
+    """The same words around other numbers."""
+    AKIN = auto()
+    """Some words are shared, and some replaced."""
     UNRELATED = auto()
     CONTRARY = auto()
-    """An opposite, another command or another number."""
+    """An opposite, another command, or a command with another number."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,8 @@ class _Vocabulary:
     decisive: frozenset[str]
     commands: frozenset[str]
     id_noise: frozenset[str]
+    states: frozenset[str]
+    interface: frozenset[str]
 
 
 @cache
@@ -47,12 +53,14 @@ def _vocabulary() -> _Vocabulary:
     ]
     lists = {
         name: frozenset(word for language in languages for word in language[name])
-        for name in ("filler", "decisive", "commands", "id_noise")
+        for name in ("filler", "decisive", "commands", "id_noise", "states", "interface")
     }
-    phrases = {_stems(word): word for words in lists.values() for word in sorted(words)}
+    known = lists["filler"] | lists["decisive"] | lists["commands"] | lists["interface"]
+    phrases = {_stems(word): word for word in sorted(known)}
     for language in languages:
         for group in language["synonyms"]:
             phrases.update({_stems(phrase): group[0] for phrase in group})
+    lists["interface"] |= {group[0] for language in languages for group in language["synonyms"]}
     return _Vocabulary(phrases, **lists)
 
 
@@ -76,27 +84,51 @@ def _senses(label: str) -> tuple[str, ...]:
     return tuple(senses)
 
 
+@lru_cache(maxsize=4096)
 def kinship(old: str, new: str) -> Kinship:
     if fold(old) == fold(new):
         return Kinship.SAME
     if max(len(old), len(new)) > _LONGEST_NAME:
         return Kinship.UNRELATED
-    words = _vocabulary()
     before, after = _senses(old), _senses(new)
     if not (before and after):
         return Kinship.UNRELATED
-    core = [[word for word in senses if word not in words.filler] for senses in (before, after)]
+    words = _vocabulary()
     shared, lost, gained = {*before} & {*after}, {*before} - {*after}, {*after} - {*before}
-    if before == after or (
-        core[0] == core[1] and core[0] and not (lost & words.commands and gained & words.commands)
-    ):
+    if before == after or _differ_by_filler(before, after):
         return Kinship.REWORDED
+    if lost and all(word[0].isdigit() for word in lost | gained) and len(before) == len(after):
+        return Kinship.CONTRARY if shared & words.commands else Kinship.REVALUED
     if _contrary(shared, lost, gained):
         return Kinship.CONTRARY
-    one_holds_the_other = not (lost - words.filler and gained - words.filler)
-    return (
-        Kinship.OVERLAPPING if shared - words.filler and one_holds_the_other else Kinship.UNRELATED
-    )
+    if not shared - words.filler:
+        return Kinship.UNRELATED
+    return Kinship.AKIN if lost - words.filler and gained - words.filler else Kinship.OVERLAPPING
+
+
+def _differ_by_filler(before: tuple[str, ...], after: tuple[str, ...]) -> bool:
+    words = _vocabulary()
+    old, new = ([word for word in senses if word not in words.filler] for senses in (before, after))
+    lost, gained = {*before} - {*after}, {*after} - {*before}
+    return bool(old) and old == new and not (lost & words.commands and gained & words.commands)
+
+
+def is_interface(label: str) -> bool:
+    """Whether it is worded as apps word their menus, and so is not a name, a dish or a post."""
+    words = _vocabulary()
+    senses = [word for word in _senses(label[:_LONGEST_NAME]) if word not in words.filler]
+    known = sum(word in words.interface for word in senses)
+    return 2 * known >= len(senses) if senses else bool(label)
+
+
+def is_command(label: str) -> bool:
+    """Whether it is a short order, such as "Delete" or "Add to cart"."""
+    senses = _senses(label[:_LONGEST_NAME])
+    return 0 < len(senses) <= 3 and senses[0] in _vocabulary().commands
+
+
+def is_state(label: str) -> bool:
+    return bool(label) and fold(label) in _vocabulary().states
 
 
 def _contrary(shared: set[str], lost: set[str], gained: set[str]) -> bool:
@@ -114,14 +146,15 @@ def _contrary(shared: set[str], lost: set[str], gained: set[str]) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def telling_words(id: str) -> list[str]:
+def telling_words(id: str) -> tuple[str, ...]:
     """The words of an id that hint at its purpose. An obfuscated id has none."""
     noise = _vocabulary().id_noise
     words = [word for word in id_words(id) if len(word) > 1 and word not in noise]
     obfuscated = len(id) <= 3 and not any(_stems(word) in _vocabulary().phrases for word in words)
-    return [] if obfuscated or "obfuscated" in words else words
+    return () if obfuscated or "obfuscated" in words else tuple(words)
 
 
+@lru_cache(maxsize=4096)
 def id_senses(id: str) -> frozenset[str]:
     return frozenset(_senses(" ".join(telling_words(id))))
 

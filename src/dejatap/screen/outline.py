@@ -5,7 +5,8 @@ from collections import defaultdict
 
 from dejatap.screen.element import Element
 from dejatap.screen.layers import Layers
-from dejatap.screen.text import has_letters, id_words, readable
+from dejatap.screen.meaning import is_state
+from dejatap.screen.text import has_letters, id_words, is_figure, readable
 
 # A tappable thing larger than this is a page or a panel: its texts stand by themselves.
 _PANEL_SHARE = 0.45
@@ -55,19 +56,41 @@ class Outline:
         start = bisect_left(self._worded_orders, element.order)
         return self.worded[start : bisect_right(self._worded_orders, element.last)]
 
+    def count_worded(self, element: Element) -> int:
+        orders = self._worded_orders
+        return bisect_right(orders, element.last) - bisect_left(orders, element.order)
+
+    def neighbours(self, element: Element) -> tuple[Element | None, Element | None]:
+        """The texts just before it and just after it."""
+        start = bisect_left(self._worded_orders, element.order)
+        end = bisect_right(self._worded_orders, element.last)
+        before = self.worded[start - 1] if start else None
+        return before, self.worded[end] if end < len(self.worded) else None
+
+    def is_state(self, element: Element) -> bool:
+        """Whether it is a switch that says only where it stands, which is no name for it."""
+        return element.checkable and element.role != "radio" and is_state(element.words)
+
     def names(self, element: Element) -> list[str]:
         """The texts that a person would call it by, the chief one first."""
         if element.editable:
             return [name for name in map(readable, (element.hint, element.description)) if name]
-        if element.words:
-            return list(dict.fromkeys(part.words for part in self.parts(element) if part.words))
-        worded = [part for part in self.parts(element) if part.words]
+        if element.role == "slider":
+            return [name for name in [readable(element.description)] if name]
+        worded = [part for part in self.parts(element) if part.words and not self.is_state(part)]
         if not worded and element.role == "button" and not self.is_panel(element):
             worded = [part for part in self.worded_inside(element) if not part.editable]
-        return list(dict.fromkeys(part.words for part in sorted(worded, key=title_rank)))
+        if len(worded) > 1:
+            worded.sort(key=lambda part: (part is not element, *title_rank(part)))
+        return list(dict.fromkeys(part.words for part in worded))
+
+
+def is_title(element: Element) -> bool:
+    words = id_words(element.id)
+    return not _TITLE_IDS.isdisjoint(words) and "sub" not in words
 
 
 def title_rank(element: Element) -> tuple[bool, bool, bool]:
     """Sorts a row's name ahead of its badges, prices and icons."""
-    titled = not _TITLE_IDS.isdisjoint(words := id_words(element.id)) and "sub" not in words
-    return not has_letters(element.words), not titled, not element.text
+    nameless = is_figure(element.words) or not has_letters(element.words)
+    return nameless, not is_title(element), not element.text

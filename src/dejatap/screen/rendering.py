@@ -5,13 +5,15 @@ from dataclasses import dataclass, field
 
 from dejatap.screen.element import Element
 from dejatap.screen.layers import Layers
-from dejatap.screen.meaning import telling_words
+from dejatap.screen.meaning import is_command, telling_words
 from dejatap.screen.outline import Outline
 from dejatap.screen.rows import Lists
-from dejatap.screen.text import fold, has_letters, quoted, readable, tokens
+from dejatap.screen.text import fold, has_letters, quoted, readable, says, tokens
 
 _LONGEST_TEXT = 160
 _LONGEST_PROSE = 600
+_MOST_TEXTS = 24
+_FILLS = 0.85
 _CUT = "({} more not shown; those that bear on the task were kept)"
 _BLIND = "(the app does not say what is on this screen)"
 
@@ -68,7 +70,7 @@ def _heading(layers: Layers) -> str:
 def _lines(outline: Outline, layers: Layers, lists: Lists) -> list[_Line]:
     lines: list[_Line] = []
     for element in outline.elements:
-        if outline.owner(element) is not element or not _deserves_a_line(element, outline):
+        if outline.owner(element) is not element or not _deserves_a_line(element, layers):
             continue
         parts = described = outline.parts(element)
         if lines and _only_wraps(lines[-1], element):
@@ -81,26 +83,37 @@ def _lines(outline: Outline, layers: Layers, lists: Lists) -> list[_Line]:
     return lines
 
 
-def _deserves_a_line(element: Element, outline: Outline) -> bool:
+def _deserves_a_line(element: Element, layers: Layers) -> bool:
     if element.tappable or element.scrollable or element.words or element.checkable:
         return True
-    if element.role == "list":
-        return element.clickable and not element.children
+    if element.role in ("list", "web"):
+        return element.clickable and not element.label
+    if element.role == "image":
+        # An app may handle taps on an icon itself, as advertisements do with their close mark.
+        small = element.bounds.width < layers.display.width / 6
+        named = is_command(" ".join(telling_words(element.id)[-1:]))
+        return small and (named or layers.dialog is not None)
     return element.role in ("progress", "button", "switch", "tab")
 
 
 def _only_wraps(line: _Line, inner: Element) -> bool:
-    """Whether the line is a wordless shell of the same size as `inner`, and so the same thing."""
+    """Whether the line is a shell that `inner` fills and that says no more: the same thing."""
     shell = line.element
-    same_kind = (shell.tappable, shell.scrollable) == (inner.tappable, inner.scrollable)
-    wordless = not any(part.words or part.checkable or part.selected for part in line.parts)
-    return same_kind and wordless and shell.holds(inner) and shell.bounds == inner.bounds
+    if not shell.holds(inner) or (shell.tappable, shell.scrollable) != (
+        inner.tappable,
+        inner.scrollable,
+    ):
+        return False
+    silent = all(
+        p.words in ("", inner.words) and not (p.checkable or p.selected) for p in line.parts
+    )
+    return silent and inner.bounds.area >= _FILLS * shell.bounds.area
 
 
 def _describe(element: Element, parts: list[Element], outline: Outline) -> str:
     switch = next((part for part in parts if part.checkable), None)
     role = (switch or element).role
-    said = _field(element) if element.editable else _texts(parts)
+    said = _field(element) if element.editable else _texts(parts, outline)
     if not said and role not in ("list", "web", "progress"):
         said = _hint(element, parts, outline)
     states = {
@@ -118,23 +131,21 @@ def _describe(element: Element, parts: list[Element], outline: Outline) -> str:
     )
 
 
-def _texts(parts: list[Element]) -> str:
+def _texts(parts: list[Element], outline: Outline) -> str:
     texts: dict[str, str] = {}
     for part in parts:
-        if part.words:
-            texts.setdefault(fold(part.words), part.words)
+        if part.words and not outline.is_state(part):
             description = readable(part.description)
-            if (
-                description
-                and fold(part.words) not in fold(description)
-                or not has_letters(part.words)
-            ):
-                texts.setdefault(fold(description), description)
+            # A description often repeats the text and explains it: "551" and "551 comments".
+            repeats = says([description[:_LONGEST_TEXT]], part.words)
+            for text in [description] if repeats else [part.words, description]:
+                texts.setdefault(fold(text), text)
     said = [text for text in texts.values() if text]
     if len(said) > 1 and parts[0].words == said[0]:
-        said[1:] = [text for text in said[1:] if text not in said[0][:_LONGEST_TEXT]]
+        said[1:] = [text for text in said[1:] if not says([said[0][:_LONGEST_TEXT]], text)]
     longest = _LONGEST_TEXT if parts[0].tappable else _LONGEST_PROSE
-    return " ".join(quoted(text, longest) for text in said[:20])
+    more = ["…"] * (len(said) > _MOST_TEXTS)
+    return " ".join([quoted(text, longest) for text in said[:_MOST_TEXTS]] + more)
 
 
 def _field(element: Element) -> str:
@@ -155,14 +166,14 @@ def _field(element: Element) -> str:
 
 def _hint(element: Element, parts: list[Element], outline: Outline) -> str:
     """For a control that says nothing: what its id suggests, and where it is."""
-    words = next((words for part in parts if (words := telling_words(part.id))), [])
+    words = next((words for part in parts if (words := telling_words(part.id))), ())
     x, y = element.bounds.centre
     display = outline.display
     down = ("top", "", "", "", "", "bottom")[min(5, max(0, 6 * y // max(1, display.height)))]
     across = ("left", "centre", "right")[min(2, max(0, 3 * x // max(1, display.width)))]
     place = "-".join(filter(None, (down, across)))
-    if outline.worded_inside(element):
-        place = "around the next"
+    if outline.count_worded(element) and not element.checkable:
+        place = "holds the next"
     return f"#{'_'.join(words[:4])} ({place})" if words else f"({place})"
 
 

@@ -4,9 +4,12 @@ from collections import Counter
 from dataclasses import dataclass
 
 from dejatap.screen.element import Element
+from dejatap.screen.meaning import is_state
 from dejatap.screen.outline import Outline, title_rank
 from dejatap.screen.text import has_letters
 
+# On the web a product's name is a link too, but longer than any button's caption.
+_LONGEST_BUTTON = 30
 _ADAPTERS = ("RecyclerView", "ListView", "GridView")
 
 
@@ -27,6 +30,10 @@ class Lists:
     def row_of(self, element: Element) -> Row | None:
         return next(iter(self.rows_around(element)), None)
 
+    def row_at(self, element: Element) -> Row | None:
+        """The row that this very element is."""
+        return self._rows_in(element.parent).get(element) if element.parent else None
+
     def rows_around(self, element: Element) -> list[Row]:
         """Every row that holds it, from the innermost."""
         found = []
@@ -42,9 +49,11 @@ class Lists:
             return list(self._rows_in(row.element.parent).values())
         containers = self._outline.inside(around) if around else self._outline.elements
         lists = [list(self._rows_in(e).values()) for e in containers if e.children]
-        return max(lists, key=_prominence, default=[])
+        return max((rows for rows in lists if not _is_bar(rows)), key=_prominence, default=[])
 
     def _rows_in(self, container: Element) -> dict[Element, Row]:
+        if len(container.children) < 2 and not is_adapter(container):
+            return {}
         if container not in self._rows:
             items = {item: self._outline.worded_inside(item) for item in self._items(container)}
             counts = Counter(
@@ -60,16 +69,15 @@ class Lists:
         if is_adapter(container):
             lone = len(container.children) == 1
             return [item for item in container.children if not (lone and outline.is_panel(item))]
-        if len(container.children) < 2:
-            return []
-        shapes = {item: self._shape(item) for item in container.children if item.children}
-        counts = Counter(shapes.values())
-        kinds = {shape[:2] for shape, count in counts.items() if count > 1 and shape[2]}
-        return [
-            item
-            for item, shape in shapes.items()
-            if shape[:2] in kinds and not outline.is_panel(item)
+        groups = [
+            item for item in container.children if item.children and not outline.is_panel(item)
         ]
+        kinds = Counter((item.cls, item.id) for item in groups)
+        shapes = {item: self._shape(item) for item in groups if kinds[item.cls, item.id] > 1}
+        repeated = {
+            shape[:2] for shape, n in Counter(shapes.values()).items() if n > 1 and shape[2]
+        }
+        return [item for item, shape in shapes.items() if shape[:2] in repeated]
 
     def _shape(self, item: Element) -> tuple[str, str, frozenset[str]]:
         inside = self._outline.inside(item)
@@ -85,11 +93,20 @@ def is_adapter(element: Element | None) -> bool:
 
 def _row(item: Element, worded: list[Element], counts: Counter[str]) -> Row:
     def rank(element: Element) -> tuple[bool, ...]:
-        no_letters, untitled, described = title_rank(element)
-        button = element.tappable and element is not item
-        return no_letters, element.editable, untitled, counts[element.words] > 1, button, described
+        nameless, untitled, described = title_rank(element)
+        button = element.tappable and element is not item and len(element.words) < _LONGEST_BUTTON
+        changes = element.editable or (element.checkable and is_state(element.words))
+        common = counts[element.words] > 1
+        return changes, button and common, nameless, untitled, common, button, described
 
-    return Row(item, tuple(dict.fromkeys(e.words for e in worded)), min(worded, key=rank).words)
+    title = min(worded, key=rank) if len(worded) > 1 else worded[0]
+    return Row(item, tuple(dict.fromkeys(e.words for e in worded)), title.words)
+
+
+def _is_bar(rows: list[Row]) -> bool:
+    """Whether they stand side by side and never scroll, as tabs and toolbars do."""
+    level = len({row.element.bounds.top for row in rows}) == 1
+    return level and not any(above.role == "list" for above in rows[0].element.ancestors())
 
 
 def _prominence(rows: list[Row]) -> float:

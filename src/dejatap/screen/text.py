@@ -14,6 +14,8 @@ _TOKEN = re.compile(rf"\d+(?:[.,:]\d+)*|[{_CJK}]|[^\W\d_{_CJK}]+|[+\-−%$¥€�
 _ID_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _SPACED_LETTER = re.compile(rf"[^\W\d_{_CJK}]")
 _LETTER = re.compile(r"[^\W\d_]")
+_PRICE = re.compile("[$¥￥€£₹₽元]")
+_FIGURE_START = re.compile(r"\W*\d")
 _NUMBER_GOES_ON = re.compile(r"\d|[.,:]\d")
 _NUMBER_BEGUN = re.compile(r"\d[.,:]?$")
 _ZERO_CENTS = re.compile(r"\.0+(?!\d)")
@@ -45,12 +47,25 @@ def tokens(text: str) -> list[str]:
     return _TOKEN.findall(fold(text))
 
 
-def id_words(id: str) -> list[str]:
-    return [word.lower() for word in _ID_WORD.findall(id)]
+@lru_cache(maxsize=4096)
+def id_words(id: str) -> tuple[str, ...]:
+    return tuple(word.lower() for word in _ID_WORD.findall(id))
 
 
 def has_letters(text: str) -> bool:
     return _LETTER.search(text) is not None
+
+
+def is_price(text: str) -> bool:
+    return _PRICE.search(text) is not None
+
+
+@lru_cache(maxsize=8192)
+def is_figure(text: str) -> bool:
+    """Whether it is a number with little more than a unit: a price, a time, a count."""
+    letters, digits = len(_LETTER.findall(text)), sum(map(str.isdigit, text))
+    leads = _FIGURE_START.match(text) is not None
+    return digits > 0 and (letters == 0 or (leads and letters <= min(digits + 1, 4)))
 
 
 def short_hash(text: str) -> int:

@@ -52,3 +52,15 @@ commands: [ok, cancel, delete, add, edit, back, signin, signout, signup, next, s
 id_noise: [btn, button, iv, tv, img, image, imageview, textview, text, txt, ll, rl, fl, cl, layout, view, container,
   id, ic, icon, item, root, wrapper, holder, content, action, label, title, name, row, cell, card, et, main,
   frame, parent, widget, group, box, panel, area, positive, negative, neutral, primary, secondary, ib, lay, rv]
+# All that a switch may say about where it stands.
+states: ["on", "off", enabled, disabled, checked, unchecked, not checked]
+# What menus are made of, besides the synonyms above.
+interface: [accessibility, advanced, alarm, appearance, archive, audio, background, backup, battery, bluetooth,
+  brightness, cache, calendar, camera, changelog, chat, clock, cloud, comment, connection, contact, currency, custom,
+  daily, dark, dashboard, data, date, developer, device, display, document, donate, download, export, feature,
+  feedback, file, filter, folder, font, format, general, gesture, group, guide, history, home, import, inbox,
+  interface, internet, keyboard, label, language, layout, legal, library, light, location, lock, map, media, message,
+  network, night, note, overview, password, payment, permission, personal, playlist, policy, privacy, rate, recent,
+  report, restore, review, ringtone, scan, schedule, security, service, shortcut, size, sound, source, statistics,
+  storage, style, summary, sync, system, tag, task, template, terms, text, time, timer, tip, tool, tutorial, unit,
+  update, usage, user, version, vibration, video, volume, wallpaper, widget, zone]

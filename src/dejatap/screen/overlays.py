@@ -1,0 +1,76 @@
+"""Drawers, sheets and pages that an app draws over its own content, inside one window.
+
+Hiding a control that can be tapped is worse than showing one that cannot, so it takes proof.
+"""
+
+from dejatap.screen.element import Element
+
+# A window without the system bars still has 90% of the display.
+FULL_SHARE = 0.85
+# A dialog or sheet leaves some of the page in view above it; a page starts near the top.
+_PAGE_STARTS = 0.15
+
+
+def uncovered(window: Element, visible: list[Element]) -> tuple[Element | None, list[Element]]:
+    """The overlay on top, if it is not a whole page, and what is left in sight."""
+    full = FULL_SHARE * window.bounds.area
+    for element in reversed(visible):
+        if element.parent is None or not window.holds(element):
+            continue
+        if element.parent.cls.endswith("DrawerLayout") and _is_drawer(element, element.parent):
+            panel, is_page, under = element, False, [element.parent.children[0]]
+        elif element.clickable and element.bounds.area >= full and element.tappable:
+            if (found := _panel_on(element)) is None:
+                continue
+            panel, is_page = found, _is_page(found, element)
+            under = _branches_under(element, is_page)
+        else:
+            continue
+        hidden = {inner for branch in under for inner in branch.walk()}
+        if any(inner.words for inner in hidden):
+            return None if is_page else panel, [e for e in visible if e not in hidden]
+    # A web page marks its dialog, and itself leaves out what the dialog blocks.
+    return next((e for e in visible if e.cls.endswith(".Dialog") and e.label), None), visible
+
+
+def _is_drawer(element: Element, layout: Element) -> bool:
+    narrow = 0.4 * layout.bounds.width < element.bounds.width < layout.bounds.width
+    return narrow and element is not layout.children[0] and bool(element.label)
+
+
+def _panel_on(scrim: Element) -> Element | None:
+    """A layer that takes every tap hides the page only if it brings controls of its own."""
+    assert scrim.parent is not None
+    later = [other for other in scrim.parent.children if other.order > scrim.order]
+    for panel in [scrim] if scrim.children else later:
+        inside = [e for e in panel.walk() if e.displayed and e.bounds.area and e is not scrim]
+        if any(e.tappable for e in inside) and any(e.words for e in inside):
+            return panel
+    return None
+
+
+def _is_page(panel: Element, scrim: Element) -> bool:
+    content = (e for e in panel.walk() if e.words and e.bounds.area and e is not scrim)
+    top = min(e.bounds.top for e in content)
+    return top - scrim.bounds.top < _PAGE_STARTS * scrim.bounds.height
+
+
+def _branches_under(scrim: Element, is_page: bool) -> list[Element]:
+    """A page's own toolbar may lie over it, so a page hides only what is as large as a page."""
+    least = scrim.bounds.area / 2 if is_page else 1
+    return [
+        low
+        for high in (scrim, *scrim.ancestors())
+        if high.parent is not None
+        for low in high.parent.children
+        if low.bounds.area >= least
+        and scrim.bounds.contains(*low.bounds.centre)
+        and _is_under(low, high)
+    ]
+
+
+def _is_under(low: Element, high: Element) -> bool:
+    if low.drawing_order and high.drawing_order:
+        return low.drawing_order < high.drawing_order
+    # Android lists siblings from the top down, and by depth only where that leaves a tie.
+    return low.order < high.order and low.bounds.top >= high.bounds.top
