@@ -13,16 +13,20 @@ from dejatap.sim.ui.view import GREY, INK, LINE, PAPER, SHORT_SIDE, WHITE, View
 
 FONT = Path(__file__).parent / "font" / "NotoSansSC-Subset.otf"
 BLUE = "#1a73e8"
+TALLEST_LABEL = 120
 
 Pen = ImageDraw.ImageDraw
 
 
 def draw_marks(size: tuple[int, int], marks: Iterable[Mark]) -> Image.Image:
     image = Image.new("RGB", size, "black")
-    unit = min(size) / SHORT_SIDE
+    pen, unit = ImageDraw.Draw(image, "RGBA"), min(size) / SHORT_SIDE
     for mark in marks:
         view = mark.view
         if not (view.bg or view.text or view.glyph or view.field):
+            continue
+        if mark.box == mark.visible:
+            _draw(pen, mark, (*mark.box[:2], mark.box[2] - 1, mark.box[3] - 1), unit)
             continue
         # Drawing on a cut-out is what clips a row at the edge of its list.
         part = image.crop(mark.visible)
@@ -57,7 +61,9 @@ def _marks(view: View, box: Box, whole: Box) -> Iterator[Mark]:
 def _likeness(node: Node, unit: float) -> View:
     left, top, right, bottom = node.bounds
     w, h = (right - left) / unit, (bottom - top) / unit
-    words = node.text or ("" if node.children else node.desc)
+    # A container's own text, such as a web page's title, is not on the display.
+    words = "" if node.children and h > TALLEST_LABEL else node.text
+    words = (words or ("" if node.children else node.desc)).replace("\u2011", "-")
     if node.checkable and not node.text:
         off, on = ("off", "on") if "Switch" in node.cls else ("unticked", "ticked")
         return View("", glyph=on if node.checked else off)
