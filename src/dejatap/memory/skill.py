@@ -1,6 +1,5 @@
 """A skill: a learned or written way to do a task, with slots for the values that vary."""
 
-import re
 from collections.abc import Iterator
 from typing import Self
 
@@ -9,14 +8,9 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator, model_valida
 from dejatap.actions.call import CommitKind
 from dejatap.memory.slots import Slot
 from dejatap.memory.steps import Name, Sign, Step, Text
+from dejatap.memory.wording import names_in
 
 FORMAT = 1
-_PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^\W\d]\w*)\}")
-
-
-def names_in(template: str) -> list[str]:
-    """The slots and variables that a text refers to."""
-    return [name for name in _PLACEHOLDER.findall(template) if name]
 
 
 class Flaw(ValueError):
@@ -53,6 +47,9 @@ class Skill(BaseModel):
     def _coherent(self) -> Self:
         if self.goals and len(self.goals) < len(self.steps):
             raise Flaw("mixes do with other steps; a plan has only do steps", "steps")
+        return self.check_names()
+
+    def check_names(self) -> Self:
         for index, wording in enumerate(self.says):
             _check_names([wording], set(self.slots), "says", index)
         known = set(self.slots)

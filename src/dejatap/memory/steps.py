@@ -13,6 +13,7 @@ Direction = Literal["down", "up", "left", "right"]
 Effect = Literal["none", "state", "content", "scroll", "dialog", "page", "app"]
 Text = Annotated[str, Field(min_length=1)]
 Name = Annotated[str, Field(pattern=r"^[^\W\d]\w*$")]
+Count = Annotated[str, Field(pattern=r"^([1-9][0-9]{0,5}|\{\w+\})$")]
 Thousandths = Annotated[int, Field(ge=0, le=1000)]
 
 
@@ -91,17 +92,10 @@ class Type(Part):
     append: bool = False
 
 
-class Scroll(Part):
-    shorthand = "direction"
-    direction: Direction = "down"
-    within: Locator | None = None
-
-
 class ScrollTo(Part):
     shorthand = "text"
     text: Text
-    direction: Direction | None = None
-    within: Locator | None = None
+    direction: Direction = "down"
 
 
 class TapAt(Part):
@@ -119,14 +113,20 @@ class Swipe(Part):
 
 
 class Choose(Part):
-    """Has the model pick a row of a list, and taps the row or a control in it."""
+    """Picks a row of a list, by judgment or by its place, and taps it or a control in it."""
 
     shorthand = "question"
     literal = frozenset({"name"})
-    question: Text
+    question: str = ""
+    nth: Count | None = None
     tap: Locator | None = None
-    within: Locator | None = None
     name: Name = Field("chosen", alias="as")
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        if bool(self.question) == bool(self.nth):
+            raise ValueError("needs either a question or nth")
+        return self
 
 
 class Question(Part):
@@ -137,11 +137,10 @@ class Question(Part):
 
 
 class ForEach(Part):
-    """Repeats steps over a list's rows. The first step acts on the row, or a control in it."""
+    """Repeats steps over a list's rows, each row's title standing in for `{row}`."""
 
     literal = frozenset({"name"})
-    count: Text | None = None
-    within: Locator | None = None
+    count: Count | None = None
     name: Name = Field("row", alias="as")
     steps: list["Step"] = Field(min_length=1)
 
@@ -149,8 +148,6 @@ class ForEach(Part):
     def _runnable(self) -> Self:
         if any(step.for_each or step.do for step in self.steps):
             raise ValueError("cannot hold another for_each, or a do")
-        if self.count and "{" not in self.count and not self.count.isdecimal():
-            raise ValueError("needs a whole number or a slot as its count")
         return self
 
 
@@ -181,7 +178,7 @@ class Step(OneOf):
     set_on: Locator | None = None
     set_off: Locator | None = None
     press: Text | None = None
-    scroll: Scroll | None = None
+    scroll: Direction | None = None
     scroll_to: ScrollTo | None = None
     swipe: Swipe | None = None
     tap_at: TapAt | None = None
@@ -199,6 +196,14 @@ class Step(OneOf):
     """No commit, yet not to be skipped or done twice, such as adding to a cart."""
     seek: Direction | None = None
     """The way to scroll until the target shows."""
+    within: Locator | None = None
+    """The list to scroll or take rows from, where it is not the main one."""
+    optional: bool = False
+    """Passed over when it does not fit."""
+    picks: str = ""
+    """The choice that it makes, which must show for the step to be skipped."""
+    needs: list[Text] = []
+    """Whose page this must be, such as the name over a chat."""
     effect: Effect | None = None
     """What the step changed when it was learned."""
     page: Signature | None = None
@@ -216,8 +221,6 @@ class Step(OneOf):
             return self.type.into
         if self.call:
             return self.call.target
-        if scrolling := self.scroll or self.scroll_to:
-            return scrolling.within
         return self.tap or self.long_press or self.set_on or self.set_off
 
     @property
@@ -225,6 +228,11 @@ class Step(OneOf):
         """The name under which later steps find what this one chose, wrote or read."""
         giver = self.choose or self.compose or self.read or self.for_each or self.call
         return giver.name if giver else None
+
+    @property
+    def final(self) -> bool:
+        """Whether taking it twice does something twice."""
+        return bool(self.commit or self.once)
 
     def walk(self) -> Iterator["Step"]:
         yield self
@@ -234,8 +242,10 @@ class Step(OneOf):
     def describe(self) -> str:
         words = [self.kind]
         match getattr(self, self.kind):
-            case str(text) | Type(text=text) | ScrollTo(text=text) | Scroll(direction=text):
+            case str(text) | Type(text=text) | ScrollTo(text=text):
                 words.append(text)
+            case Choose(nth=str(nth)):
+                words.append(f"row {nth}")
             case Choose(question=text) | Question(question=text) | OwnAction(action=text):
                 words.append(text)
             case ForEach(count=count, steps=steps):

@@ -1,0 +1,100 @@
+"""A success, and its steps in the form that learning works on."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property
+
+from dejatap.actions.call import Call, CommitKind, Taken, Verdict
+from dejatap.actions.guard import commit_of, harmless
+from dejatap.memory.skill import Skill
+from dejatap.memory.steps import Direction, Effect
+from dejatap.screen import Element, Row, Screen, compare
+from dejatap.screen.text import has_letters, says
+
+
+class Unsafe(Exception):
+    """The run cannot be repeated without a guess."""
+
+
+@dataclass(frozen=True)
+class Success:
+    """A run, or one goal of it, that was reviewed and found done."""
+
+    task: str
+    steps: Sequence[Taken]
+    today: date
+    values: Mapping[str, str] = field(default_factory=dict)
+    """The planner's guesses at what varies."""
+    quotes: Sequence[str] = ()
+    closed: bool = False
+    """The only sign was that the form closed."""
+    question: str = ""
+    app_version: str = ""
+    intent: str = ""
+    run: str = ""
+    last_picture: bytes | None = None
+    mends: Skill | None = None
+    bound: Mapping[str, str] = field(default_factory=dict)
+    """The values that `mends` ran with."""
+
+
+@dataclass(frozen=True)
+class Draft:
+    call: Call
+    before: Screen
+    after: Screen
+    verdict: Verdict = "success"
+    picture: bytes | None = None
+    origin: tuple[int, ...] | None = None
+    scrolled: Direction | None = None
+    """The way that was scrolled to bring the target into view."""
+    optional: bool = False
+    body: tuple["Draft", ...] = ()
+    """The first round, where this stands for a loop over rows."""
+    rounds: int | None = None
+    """How many rounds the task asked for; None for all."""
+
+    @property
+    def action(self) -> str:
+        return self.call.action
+
+    def text(self, name: str = "text") -> str:
+        value = self.call.args.get(name)
+        return "" if value is None else str(value)
+
+    def presses(self, key: str) -> bool:
+        return self.action == "press" and self.text("key") == key
+
+    @cached_property
+    def element(self) -> Element | None:
+        if self.call.target:
+            return self.call.target.find(self.before)
+        return self.before.focused if self.action == "type" else None
+
+    @cached_property
+    def row(self) -> Row | None:
+        return self.before.row_of(self.element) if self.element else None
+
+    @cached_property
+    def name(self) -> str:
+        """What its target is called."""
+        locator = self.call.target.locator if self.call.target else None
+        return (locator.text or locator.desc) if locator else ""
+
+    @cached_property
+    def effect(self) -> Effect:
+        return compare(self.before, self.after).kind
+
+    @cached_property
+    def commit(self) -> CommitKind | None:
+        commit = commit_of(self.call, self.before, self.element)
+        return commit.kind if commit else self.call.commit
+
+    @cached_property
+    def harmless(self) -> bool:
+        return not self.commit and harmless(self.call, self.before, self.element)
+
+
+def mentions(task: str, text: str) -> bool:
+    return len(text) > 1 and has_letters(text) and says([task], text)

@@ -1,0 +1,107 @@
+"""Joining what a reasoner did to the skill that it took over from."""
+
+from collections.abc import Iterable
+from itertools import groupby
+
+from dejatap.memory.learning.drafts import Draft, Unsafe
+from dejatap.memory.learning.writing import Writer
+from dejatap.memory.replay.seeing import NEAR_PAGE
+from dejatap.memory.skill import Skill
+from dejatap.memory.steps import Step
+from dejatap.memory.wording import names_in
+
+
+def replayed(drafts: list[Draft], old: Skill) -> list[Draft]:
+    """Without the moves that a replay makes on its way to a step: scrolls, opening the app."""
+
+    def is_step(draft: Draft) -> bool:
+        if draft.origin is None:
+            return True
+        if not draft.origin or draft.origin[0] >= len(old.steps):
+            return False
+        return draft.action != "scroll" or old.steps[draft.origin[0]].scroll is not None
+
+    return [draft for draft in drafts if is_step(draft)]
+
+
+def mended(old: Skill, drafts: list[Draft], writer: Writer) -> list[Step]:
+    steps: list[Step] = []
+    done = 0
+    explored: list[Draft] = []
+    for is_explored, group in groupby(drafts, lambda draft: draft.origin is None):
+        if is_explored:
+            explored = list(group)
+            continue
+        for draft in group:
+            assert draft.origin
+            at = draft.origin[0]
+            if explored and done and old.steps[done - 1].for_each and at < done:
+                raise Unsafe("one round of a loop was mended")
+            if at >= done:
+                steps += [*_bridge(old.steps[done:at], explored, writer, draft), old.steps[at]]
+                done = at + 1
+            explored = []
+    if explored and done and old.steps[done - 1].for_each:
+        raise Unsafe("it is not known whether the loop had ended")
+    steps += _bridge(old.steps[done:], explored, writer, None, ending=True)
+    _check_whole(old, steps)
+    return steps
+
+
+def _bridge(
+    gap: list[Step], explored: list[Draft], writer: Writer, then: Draft | None, ending: bool = False
+) -> list[Step]:
+    """The steps in place of those that were not replayed."""
+    if not explored:
+        return gap
+    if not ending and all(step.open_app or step.optional or _is_judged(step) for step in gap):
+        # Nothing is missing: the reasoner only found the way back to the skill.
+        after_step = not gap and _continues(explored, then)
+        return writer.all_steps(explored) if after_step else gap
+    start = _taken_over_at(gap, explored[0])
+    if explored[0].action == "open_app":
+        start = 0
+    written = writer.all_steps(explored)
+    judged = [step for step in gap[start:] if _is_judged(step)]
+    last = [step for step in judged[-1:] if ending and step is gap[-1] and step.read]
+    needed = _names(written) | ({step.gives for step in judged} - {s.gives for s in last})
+    kinds = {step.kind for step in written}
+    first = [s for s in judged if s not in last and s.gives in needed and s.kind not in kinds]
+    return [*gap[:start], *first, *written, *last]
+
+
+def _continues(explored: list[Draft], then: Draft | None) -> bool:
+    """Whether the steps are a new stretch of the way, such as a page that an update put in."""
+    return then is not None and then.origin != (0,) and explored[0].effect != "app"
+
+
+def _taken_over_at(gap: list[Step], first: Draft) -> int:
+    """The steps before this one were passed over by a late start, or needed no move."""
+    here = first.before.signature
+    alike = [step.page.likeness(here) if step.page else 0.0 for step in gap]
+    start = alike.index(max(alike)) if alike and max(alike) >= NEAR_PAGE else 0
+    while start < len(gap) and (gap[start].open_app or _is_judged(gap[start])):
+        if gap[start].read and start == len(gap) - 1:
+            break
+        start += 1
+    return start
+
+
+def _is_judged(step: Step) -> bool:
+    return bool(step.read or step.compose)
+
+
+def _names(steps: Iterable[Step]) -> set[str | None]:
+    return {name for step in steps for text in step.texts() for name in names_in(text)}
+
+
+def _check_whole(old: Skill, steps: list[Step]) -> None:
+    """A mended skill answers to the same wording, so it must do all that the old one did."""
+    if lost := (_names(old.steps) & set(old.slots)) - _names(steps):
+        raise Unsafe(f"no step uses {lost.pop()} any more")
+    new = [inner for step in steps for inner in step.walk()]
+    if set(old.commits) - {step.commit for step in new}:
+        raise Unsafe("a commit is missing")
+    for kind in ("choose", "compose", "for_each"):
+        if any(step.kind == kind for step in old.walk()) and all(s.kind != kind for s in new):
+            raise Unsafe(f"a {kind} step would be frozen")

@@ -1,0 +1,71 @@
+"""Keeping passwords and PINs out of a skill."""
+
+from dataclasses import replace
+from itertools import groupby
+
+from dejatap.actions.call import Call
+from dejatap.memory.learning import words
+from dejatap.memory.learning.drafts import Draft
+from dejatap.memory.slots import SECRET
+
+SHORTEST_PIN = 4
+
+
+def without_secrets(drafts: list[Draft]) -> tuple[list[Draft], dict[str, str]]:
+    """The steps with placeholders, and the placeholder for each secret that was in the clear."""
+    found: dict[str, str] = {}
+
+    def placeholder(kind: str, secret: str) -> str:
+        others = sum(kind in name for name in found.values())
+        return found.setdefault(secret, f"{{secret:{kind}{others + 1 if others else ''}}}")
+
+    kept = []
+    for on_pad, group in groupby(drafts, _is_key_of_pad):
+        run = list(group)
+        if on_pad and _is_pin(run):
+            digits = "".join(key.name or "?" for key in run)
+            commit = next((key.commit for key in run if key.commit), None)
+            call = Call(
+                action="enter_pin", args={"text": placeholder("PIN", digits)}, commit=commit
+            )
+            kept.append(Draft(call, run[0].before, run[-1].after))
+            continue
+        for draft in run:
+            if _is_password(draft):
+                args = {**draft.call.args, "text": placeholder("PASSWORD", draft.text())}
+                call = draft.call.model_copy(update={"args": args, "compose": ""})
+                draft = replace(draft, call=call)
+            kept.append(draft)
+    return kept, found
+
+
+def _is_password(draft: Draft) -> bool:
+    if draft.action != "type" or not draft.text() or SECRET.fullmatch(draft.text()):
+        return False
+    fields = (draft.element, draft.after.focused if draft.element is None else None)
+    return any(field and field.password for field in fields) or (
+        draft.element is None and draft.text().isdecimal() and _asks_for_pin(draft)
+    )
+
+
+def _is_key_of_pad(draft: Draft) -> bool:
+    if draft.action == "tap_at" or (draft.action == "tap" and not draft.name):
+        return _asks_for_pin(draft)
+    if draft.action != "tap" or not (len(draft.name) == 1 and draft.name.isdecimal()):
+        return False
+    shown = {element.words for element in draft.before.elements}
+    return shown.issuperset("0123456789")
+
+
+def _is_pin(keys: list[Draft]) -> bool:
+    """A dialler or a calculator shows what is entered, and a PIN pad does not."""
+    if len(keys) < SHORTEST_PIN:
+        return bool(keys[0].name) and _asks_for_pin(keys[0])
+    entered = "".join(key.name for key in keys[:-1])
+    texts = keys[-1].before.texts(fields=True)
+    echoed = any(entered in "".join(filter(str.isdecimal, text)) for text in texts)
+    return _asks_for_pin(keys[0]) or not echoed
+
+
+def _asks_for_pin(draft: Draft) -> bool:
+    return any(e.password or words.has("pin", e.words) for e in draft.before.elements)

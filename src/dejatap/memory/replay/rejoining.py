@@ -1,0 +1,200 @@
+"""The way through a skill: the move that is due, and the step that a screen belongs to."""
+
+from dejatap.actions.call import Call
+from dejatap.memory.replay.cursor import (
+    Act,
+    Cursor,
+    Finished,
+    Judge,
+    Misfit,
+    Move,
+    Picture,
+    Search,
+)
+from dejatap.memory.replay.seeing import (
+    is_entered,
+    is_launcher,
+    is_page,
+    is_picked,
+    quote,
+    switch_state,
+    times_met,
+)
+from dejatap.memory.replay.turn import Outcome, Turn
+from dejatap.memory.skill import Skill
+from dejatap.memory.steps import Step
+from dejatap.memory.wording import names_in
+from dejatap.screen import Missing, Screen
+
+# An app may restart or lose a tap. A replay that goes back more often is going round in circles.
+MOST_REWINDS = 2
+
+
+def next_move(skill: Skill, cursor: Cursor, screen: Screen, picture: Picture) -> Move:
+    """What the due step does on this screen, if it fits."""
+    if cursor.left == screen.digest:
+        return Misfit("the last step changed nothing")
+    if _already_set(skill, cursor, screen) and isinstance(
+        end := _finish(skill, cursor, screen, picture), Finished
+    ):
+        return end
+    while step := cursor.due(skill):
+        outcome = _opening(skill, cursor, step, screen) or _turn(skill, cursor, screen, picture)
+        if isinstance(outcome, Misfit) and step.optional:
+            outcome = cursor.advanced(skill)
+        if not isinstance(outcome, Cursor):
+            return outcome
+        cursor = outcome
+    return _finish(skill, cursor, screen, picture)
+
+
+def rejoin(skill: Skill, cursor: Cursor, screen: Screen, picture: Picture) -> Cursor | None:
+    """The cursor at the step that this screen is certainly at, if there is one."""
+    if cursor.left != screen.digest:
+        cursor = cursor.but(left="")
+        if ahead := _ahead(skill, cursor, screen, picture):
+            return ahead
+    return _behind(skill, cursor, screen, picture)
+
+
+def overtaken(skill: Skill, cursor: Cursor, before: Screen, picture: Picture) -> Cursor:
+    """The cursor once the reasoner has itself made a commit, or added to a cart, on `before`.
+
+    Where that is the due step, the replay goes on after it. Otherwise it makes no more of them.
+    """
+    step = cursor.due(skill)
+    if step is None or not step.final:
+        return cursor.but(floor=len(skill.steps), barred=True)
+    then = cursor.advanced(skill).but(floor=cursor.at + 1, left="")
+    if not step.commit:
+        return then
+    met = tuple(int(times_met(cursor.filled(sign), before, picture)) for sign in skill.done_when)
+    return then.but(before_commit=met)
+
+
+def _turn(skill: Skill, cursor: Cursor, screen: Screen, picture: Picture) -> Outcome:
+    step = cursor.due(skill)
+    assert step is not None
+    if cursor.barred and step.final:
+        return Misfit(f"{step.describe()} may have been done already")
+    if step.for_each is None:
+        unknown = [n for text in step.texts() for n in names_in(text) if not cursor.values.get(n)]
+        if unknown:
+            return Misfit(f"there is no value for {unknown[0]}")
+    return Turn(skill, cursor, cursor.filled(step), screen, picture).outcome()
+
+
+def _opening(skill: Skill, cursor: Cursor, step: Step, screen: Screen) -> Act | None:
+    """A skill that begins inside its app opens it when another is in front."""
+    app = step.page.app if step.page else skill.app
+    anywhere = step.open_app or step.close_app or step.do or step.optional or step.press == "home"
+    if cursor.opened or anywhere or not app or screen.app in (app, ""):
+        return None
+    if any(not earlier.optional for earlier in skill.steps[: cursor.at]):
+        return None
+    call = Call(action="open_app", args={"app": app})
+    if is_launcher(app) and app != skill.app:
+        call = Call(action="press", args={"key": "home"})
+    return Act(call, (), cursor.but(opened=True), changes=True)
+
+
+def _finish(skill: Skill, cursor: Cursor, screen: Screen, picture: Picture) -> Finished | Misfit:
+    signs = [cursor.filled(sign) for sign in skill.done_when]
+    if not signs:
+        return Misfit("the skill does not say when it is done")
+    met = []
+    for sign in signs:
+        met.append(times_met(sign, screen, picture))
+        if not met[-1]:
+            return Misfit(f"not done, going by: {sign.describe()}")
+    before = cursor.before_commit
+    if before is not None and not any(now > then for now, then in zip(met, before, strict=False)):
+        return Misfit("the screen shows nothing that it did not show before the commit")
+    answers = [value for _, value in cursor.notes]
+    if skill.steps[-1].read:
+        answers = answers[-1:]
+    evidence = [quote(sign, screen) for sign in signs if not sign.page or len(signs) == 1]
+    return Finished(evidence, answers[0] if len(answers) == 1 else answers or None)
+
+
+def _already_set(skill: Skill, cursor: Cursor, screen: Screen) -> bool:
+    """Whether all that is left to do is to bring switches into a state that the signs check."""
+    if skill.commits or not any(sign.is_on or sign.is_off for sign in skill.done_when):
+        return False
+    return all(
+        (step.tap and step.effect is None) or step.open_app or _may_skip(step, cursor, screen)
+        for step in skill.steps[cursor.at :]
+    )
+
+
+def _ahead(skill: Skill, cursor: Cursor, screen: Screen, picture: Picture) -> Cursor | None:
+    """The earliest step that fits, since taking a step again is safer than leaving it out."""
+    here, skipped = cursor, False
+    while step := here.due(skill):
+        outcome = _turn(skill, here, screen, picture)
+        if isinstance(outcome, Cursor):
+            if step.for_each or step.choose:
+                return here if step.page or not skipped else None
+            here = outcome
+        elif _is_certain(step, outcome, here, screen, skipped):
+            return here
+        elif _may_skip(step, here, screen, healing=cursor.opened and not skipped):
+            here, skipped = here.advanced(skill), skipped or not step.optional
+        else:
+            return None
+    return here if isinstance(_finish(skill, here, screen, picture), Finished) else None
+
+
+def _behind(skill: Skill, cursor: Cursor, screen: Screen, picture: Picture) -> Cursor | None:
+    due = cursor.due(skill)
+    lost = cursor.left == screen.digest
+    if cursor.rewinds >= MOST_REWINDS or cursor.inner is not None or cursor.rounds:
+        return None
+    if not lost and due and due.page and is_page(due.page, screen):
+        return None
+    first = max(cursor.floor, cursor.at - 1 if lost else 0)
+    for at in range(first, cursor.at):
+        step = skill.steps[at]
+        if step.for_each or not (is_page(step.page, screen) if step.page else step.tap):
+            continue
+        back = cursor.but(at=at, left="", search=Search(), rewinds=cursor.rewinds + 1)
+        outcome = _turn(skill, back, screen, picture)
+        if _is_certain(step, outcome, back, screen, moved=True):
+            return back
+    return None
+
+
+def _is_certain(step: Step, outcome: Outcome, cursor: Cursor, screen: Screen, moved: bool) -> bool:
+    if not isinstance(outcome, Act | Judge):
+        return False
+    if isinstance(outcome, Act) and outcome.then.origin == cursor.origin:
+        # It would only scroll in search of its target: that is worth one try, on a known page.
+        fresh = cursor.search == Search() or bool(step.choose)
+        return fresh and (step.page is not None or not moved)
+    if step.target or not moved or (step.tap_at and step.tap_at.picture):
+        return True
+    return step.page is not None and step.page.same_page(screen.signature)
+
+
+def _may_skip(written: Step, cursor: Cursor, screen: Screen, healing: bool = False) -> bool:
+    """Whether leaving the step out loses nothing: it only leads somewhere, or its work shows."""
+    step = cursor.filled(written)
+    if step.final:
+        return False
+    if step.type:
+        return is_entered(screen, step.type.text)
+    if switch := step.set_on or step.set_off:
+        return switch_state(screen, switch) is (step.set_on is not None)
+    if step.picks:
+        return is_picked(screen, step.picks)
+    if step.open_app:
+        return screen.app == step.open_app
+    if (target := step.tap or step.long_press) and step.effect is None:
+        # Nothing says whether a written tap leads somewhere or chooses something.
+        if name := target.row or target.text or target.desc:
+            fixed = written.target == target
+            return is_picked(screen, name) or (healing and fixed)
+        return isinstance(screen.locate(target), Missing)
+    if step.tap_at or step.swipe:
+        return healing
+    return step.kind in ("tap", "long_press", "press", "scroll", "scroll_to", "wait")

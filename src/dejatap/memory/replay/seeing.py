@@ -1,0 +1,100 @@
+"""What a screen says about a step or a sign of completion."""
+
+import re
+
+from dejatap.memory.replay.cursor import Picture
+from dejatap.memory.steps import Sign
+from dejatap.screen import Element, Locator, Missing, Screen, Signature, fold
+from dejatap.screen.pixels import find_patch
+from dejatap.screen.text import says
+
+_LAUNCHER = re.compile(r"launcher|trebuchet|\.home$")
+# Enough for a page whose target is found too. See `python -m benchmarks.episodes`.
+NEAR_PAGE = 0.45
+
+
+def is_launcher(package: str) -> bool:
+    return _LAUNCHER.search(package.lower()) is not None
+
+
+def is_page(page: Signature, screen: Screen) -> bool:
+    """A page that was blind is known by its app alone; a picture or a locator must do the rest."""
+    return page.same_page(screen.signature) if page.layout else page.app == screen.app
+
+
+def is_near_page(page: Signature, screen: Screen) -> bool:
+    return is_page(page, screen) or page.likeness(screen.signature) >= NEAR_PAGE
+
+
+def switch_state(screen: Screen, locator: Locator) -> bool | None:
+    element = screen.find(locator)
+    switch = screen.switch_of(element) if element else None
+    return switch.checked if switch else None
+
+
+def is_picked(screen: Screen, text: str) -> bool:
+    """Whether the text is the choice in force: selected, or a title and not just on offer."""
+    return any(
+        _is_marked(screen, element) or not (screen.row_of(element) or _is_option(element))
+        for element in _saying(screen, text)
+    )
+
+
+def is_entered(screen: Screen, text: str) -> bool:
+    """Whether a field holds just this text, or a search bar echoes it."""
+    held = [fold(element.value) for element in screen.elements if element.editable]
+    if fold(text) in held:
+        return True
+    return not held and any(screen.row_of(element) is None for element in _saying(screen, text))
+
+
+def times_met(sign: Sign, screen: Screen, picture: Picture) -> int:
+    """0 if the sign does not hold. A text counts each time that it shows."""
+    if sign.shows is not None:
+        times = sum(says([text], sign.shows) for text in screen.texts())
+        return times or screen.shows(sign.shows)
+    if sign.lacks is not None:
+        return not screen.blind and not screen.shows(sign.lacks)
+    if sign.holds is not None:
+        return is_entered(screen, sign.holds)
+    if switch := sign.is_on or sign.is_off:
+        return switch_state(screen, switch) is (sign.is_on is not None)
+    if sign.gone:
+        return not screen.blind and isinstance(screen.locate(sign.gone), Missing)
+    if sign.page:
+        return is_page(sign.page, screen)
+    if sign.picture:
+        shot = picture()
+        return shot is not None and find_patch(shot, sign.picture) is not None
+    return screen.app == sign.app
+
+
+def quote(sign: Sign, screen: Screen) -> str:
+    """The evidence for a sign that holds."""
+    if sign.shows is not None:
+        return next((text for text in screen.texts() if says([text], sign.shows)), sign.shows)
+    if switch := sign.is_on or sign.is_off:
+        return f"{switch.describe()} is {'on' if sign.is_on else 'off'}"
+    if sign.gone:
+        return f"the form with {sign.gone.describe()} closed"
+    if sign.lacks is not None:
+        return f"{sign.lacks} is gone"
+    if sign.holds is not None:
+        return f"the field holds {sign.holds}"
+    return f"{sign.app} is in front" if sign.app else sign.describe()
+
+
+def _saying(screen: Screen, text: str) -> list[Element]:
+    wanted = fold(text)
+    return [e for e in screen.elements if not e.editable and e.words and fold(e.words) == wanted]
+
+
+def _is_option(element: Element) -> bool:
+    return element.checkable or element.tappable
+
+
+def _is_marked(screen: Screen, element: Element) -> bool:
+    if any(each.selected or each.checked for each in (element, *element.ancestors(2))):
+        return True
+    switch = screen.switch_of(element)
+    return switch is not None and switch.role == "radio" and switch.checked

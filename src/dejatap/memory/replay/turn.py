@@ -1,0 +1,207 @@
+"""One step of a skill held against one screen."""
+
+from dataclasses import dataclass
+
+from pydantic import JsonValue
+
+from dejatap.actions.call import Call, Target
+from dejatap.actions.guard import commit_of, harmless
+from dejatap.memory.replay import lists
+from dejatap.memory.replay.cursor import Act, Cursor, Judge, Misfit, Picture
+from dejatap.memory.replay.seeing import is_entered, is_near_page, is_page, is_picked, times_met
+from dejatap.memory.skill import Skill
+from dejatap.memory.steps import Choose, Question, Step, TapAt
+from dejatap.screen import Ambiguous, Element, Found, Locator, Screen
+from dejatap.screen.obstacles import obstacle
+from dejatap.screen.pixels import find_patch, size
+
+# A cursor means that the step needed no move, and that the replay goes on from there.
+Outcome = Act | Judge | Misfit | Cursor
+
+
+@dataclass(frozen=True)
+class Turn:
+    skill: Skill
+    cursor: Cursor
+    step: Step
+    """The due step, with its values filled in."""
+    screen: Screen
+    picture: Picture
+
+    def outcome(self) -> Outcome:
+        step = self.step
+        if step.open_app:
+            return self._passed() if self._in_front() else self._act("open_app", app=step.open_app)
+        if step.close_app:
+            return self._act("close_app", app=step.close_app)
+        if step.do:
+            return Misfit("a plan's goals are run one by one, not replayed")
+        if misfit := self._wrong_page():
+            return misfit
+        if step.target:
+            found = self._find(step.target)
+            return self._on(found) if isinstance(found, Element) else found
+        if step.choose:
+            return self._choose(step.choose)
+        if step.for_each:
+            return lists.next_round(self.skill, step, step.for_each, self.cursor, self.screen)
+        if question := step.compose or step.read:
+            return self._ask(question)
+        return self._untargeted()
+
+    def _in_front(self) -> bool:
+        by_label = self.cursor.at == 0 and "." not in str(self.step.open_app)
+        return self.screen.app == ((by_label and self.skill.app) or self.step.open_app)
+
+    def _wrong_page(self) -> Misfit | None:
+        step, screen = self.step, self.screen
+        for text in step.needs:
+            if not is_picked(screen, text):
+                return Misfit(f"this is not the page of {text}")
+        if step.page is None or is_page(step.page, screen):
+            return None
+        if self.cursor.search.scrolls or self.cursor.search.turned or self.cursor.search.chosen:
+            # Scrolling brings other things into view, and leads to no other page.
+            same = (screen.app, screen.dialog is not None) == (step.page.app, step.page.dialog)
+        elif step.press == "enter":
+            same = screen.app == step.page.app and self._just_typed()
+        else:
+            exacting = step.tap_at or step.swipe or step.enter_pin
+            same = not exacting and is_near_page(step.page, screen)
+        return None if same else Misfit(f"this is not the page for {step.describe()}")
+
+    def _just_typed(self) -> bool:
+        """Suggestions make a search page look different for every text."""
+        last = self.skill.steps[self.cursor.at - 1] if self.cursor.at else None
+        if last is None or last.type is None:
+            return False
+        return is_entered(self.screen, self.cursor.filled(last.type).text)
+
+    def _find(self, locator: Locator) -> Element | Act | Misfit:
+        match self.screen.locate(locator):
+            case Found(element):
+                return self._reached(element)
+            case Ambiguous(elements) if len(elements) > 1 or not self.step.seek:
+                return Misfit(f"more than one element may be {locator.describe()}")
+        missing = Misfit(f"{locator.describe()} is not on the screen")
+        if self.step.seek is None or not self._may_scroll():
+            return missing
+        scroller = lists.list_of(self.step, self.screen)
+        return lists.seek(scroller, self.step.seek, self.cursor, self.screen) or missing
+
+    def _may_scroll(self) -> bool:
+        page, search = self.step.page, self.cursor.search
+        begun = search.scrolls or search.turned
+        return bool(begun or page is None or is_page(page, self.screen)) and (
+            obstacle(self.screen) is None
+        )
+
+    def _reached(self, element: Element) -> Element | Act | Misfit:
+        screen = self.screen
+        if not element.enabled:
+            return Misfit(f"{element.label or 'the target'} is disabled")
+        if screen.tap_point(element) or (self.step.type and element.focused):
+            return element
+        scroller = screen.scroller(element)
+        low = scroller is not None and element.bounds.centre[1] > scroller.bounds.centre[1]
+        act = lists.scroll_on(
+            scroller, "down" if low else "up", self.cursor, screen, lists.MOST_SCROLLS
+        )
+        return act or Misfit(f"{element.label or 'the target'} is covered or cut off")
+
+    def _on(self, element: Element) -> Outcome:
+        step = self.step
+        if step.set_on or step.set_off:
+            switch = self.screen.switch_of(element)
+            if switch is None:
+                return Misfit(f"{element.label or 'the target'} is no switch")
+            on = step.set_on is not None
+            return self._passed() if switch.checked == on else self._act("set", element, on=on)
+        if step.type or step.call:
+            return self._untargeted(element)
+        return self._act(step.kind, element)
+
+    def _choose(self, choice: Choose) -> Outcome:
+        found = lists.choose(self.step, choice, self.cursor, self.screen)
+        reached = self._reached(found) if isinstance(found, Element) else found
+        return self._act("tap", reached) if isinstance(reached, Element) else reached
+
+    def _ask(self, question: Question) -> Judge:
+        cursor, reading = self.cursor, self.step.read is not None
+
+        def answered(value: JsonValue) -> Cursor:
+            notes = (*cursor.notes, (question.question, value)) if reading else cursor.notes
+            return cursor.knowing(question.name, value).advanced(self.skill).but(notes=notes)
+
+        earlier = "".join(f"\nRead earlier: {asked} {value}" for asked, value in cursor.notes)
+        return Judge("read" if reading else "compose", question.question + earlier, (), answered)
+
+    def _untargeted(self, element: Element | None = None) -> Outcome:
+        step = self.step
+        if step.type:
+            if element is None and step.page is None and self.screen.focused is None:
+                return Misfit("no field has the focus")
+            more: dict[str, JsonValue] = {"append": True} if step.type.append else {}
+            return self._act("type", element, text=step.type.text, **more)
+        if step.call:
+            return self._send(step.call.action, element, step.call.args)
+        if step.enter_pin:
+            return self._act("type", text=step.enter_pin)
+        if step.tap_at:
+            return self._tap_at(step.tap_at)
+        if step.swipe:
+            return self._send("swipe", None, step.swipe.model_dump())
+        scroller = self.screen.find(step.within) if step.within else None
+        if step.scroll:
+            return self._act("scroll", scroller, direction=step.scroll)
+        if step.scroll_to:
+            if self.screen.shows(step.scroll_to.text):
+                return self._passed()
+            return self._send("scroll_to", scroller, step.scroll_to.model_dump())
+        return self._act("press", key=step.press) if step.press else self._act("wait")
+
+    def _tap_at(self, point: TapAt) -> Outcome:
+        x, y = point.x, point.y
+        if point.picture:
+            shot = self.picture()
+            found = find_patch(shot, point.picture) if shot else None
+            if shot is None or found is None:
+                return Misfit("the picture of the target has no clear match")
+            width, height = size(shot)
+            x, y = round(1000 * found[0] / width), round(1000 * found[1] / height)
+        return self._send("tap_at", None, {"x": x, "y": y, "long": point.long})
+
+    def _passed(self) -> Cursor:
+        return self.cursor.advanced(self.skill)
+
+    def _act(self, action: str, element: Element | None = None, **args: JsonValue) -> Act:
+        return self._send(action, element, args)
+
+    def _send(self, action: str, element: Element | None, args: dict[str, JsonValue]) -> Act:
+        step, screen = self.step, self.screen
+        target = Target.of(screen, element) if element else None
+        call = Call(action=action, args=args, target=target, commit=step.commit)
+        changes = self._changes(element)
+        then = self._passed().but(opened=True, left=screen.digest if changes else "")
+        commits, final = bool(step.commit), step.final
+        if step.effect is None and action in ("tap", "long_press", "press"):
+            # A person who writes a skill need not mark these.
+            commits = commits or commit_of(call, screen, element) is not None
+            final = final or commits or not harmless(call, screen, element)
+        if final or step.call:
+            then = then.but(floor=self.cursor.at + 1)
+        if commits:
+            signs = [self.cursor.filled(sign) for sign in self.skill.done_when]
+            met = tuple(int(times_met(sign, screen, self.picture)) for sign in signs)
+            then = then.but(before_commit=met)
+        return Act(call, self.cursor.origin, then, changes, step.call.name if step.call else None)
+
+    def _changes(self, element: Element | None) -> bool | None:
+        step = self.step
+        if step.effect == "none" or step.scroll or step.scroll_to or step.type:
+            # These actions see to their own effect.
+            return False
+        if step.effect is None or self.screen.blind:
+            return None
+        in_place = step.effect not in ("page", "dialog", "app")
+        return not (element and step.tap and in_place and (element.selected or element.focused))
