@@ -4,6 +4,7 @@ import contextlib
 import difflib
 import json
 import re
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -52,7 +53,7 @@ def dump_skill(skill: Skill) -> str:
     data = {"format": skill.format, **skill.model_dump(mode="json", exclude_defaults=True)}
     root = yaml.representer.SafeRepresenter(sort_keys=False).represent_data(data)
     _lay_out(root, ())
-    text: str = yaml.serialize(root, _Indented, allow_unicode=True, width=float("inf"))
+    text: str = yaml.serialize(root, Dumper=_Indented, allow_unicode=True, width=sys.maxsize)
     return text
 
 

@@ -1,6 +1,7 @@
 """Joining what a reasoner did to the skill that it took over from."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import groupby
 
 from dejatap.memory.learning.drafts import Draft, Unsafe
@@ -12,16 +13,19 @@ from dejatap.memory.wording import names_in
 
 
 def replayed(drafts: list[Draft], old: Skill) -> list[Draft]:
-    """Without the moves that a replay makes on its way to a step: scrolls, opening the app."""
-
-    def is_step(draft: Draft) -> bool:
-        if draft.origin is None:
-            return True
+    """Without the moves that a replay makes on its way to a step, and the steps that it lost."""
+    kept: list[Draft] = []
+    for draft in drafts:
         if not draft.origin or draft.origin[0] >= len(old.steps):
-            return False
-        return draft.action != "scroll" or old.steps[draft.origin[0]].scroll is not None
-
-    return [draft for draft in drafts if is_step(draft)]
+            if kept or draft.action != "open_app" or draft.text("app") != old.app:
+                kept.append(replace(draft, origin=None))
+            continue
+        step = old.steps[draft.origin[0]]
+        seeking = draft.action == "scroll" and step.scroll is None
+        failed = draft.verdict in ("no_change", "wrong") and draft.effect == "none"
+        if not seeking and (not failed or step.final or step.effect in (None, "none")):
+            kept.append(draft)
+    return kept
 
 
 def mended(old: Skill, drafts: list[Draft], writer: Writer) -> list[Step]:
@@ -59,8 +63,6 @@ def _bridge(
         after_step = not gap and _continues(explored, then)
         return writer.all_steps(explored) if after_step else gap
     start = _taken_over_at(gap, explored[0])
-    if explored[0].action == "open_app":
-        start = 0
     written = writer.all_steps(explored)
     judged = [step for step in gap[start:] if _is_judged(step)]
     last = [step for step in judged[-1:] if ending and step is gap[-1] and step.read]
@@ -97,7 +99,8 @@ def _names(steps: Iterable[Step]) -> set[str | None]:
 
 def _check_whole(old: Skill, steps: list[Step]) -> None:
     """A mended skill answers to the same wording, so it must do all that the old one did."""
-    if lost := (_names(old.steps) & set(old.slots)) - _names(steps):
+    varying = set(old.slots) | {step.gives for step in steps}
+    if lost := (_names(old.steps) & varying) - _names(steps):
         raise Unsafe(f"no step uses {lost.pop()} any more")
     new = [inner for step in steps for inner in step.walk()]
     if set(old.commits) - {step.commit for step in new}:

@@ -147,7 +147,7 @@ def _start_of_trip(drafts: list[Draft]) -> int | None:
     end = drafts[-1].after
     for start in range(len(drafts) - 2, -1, -1):
         step = drafts[start]
-        if step.action not in _MOVES or step.origin is not None or step.call.choose or step.body:
+        if step.action not in _MOVES or step.call.choose or step.body:
             return None
         if not step.harmless and not _only_asked(step, drafts[start + 1 :]):
             return None

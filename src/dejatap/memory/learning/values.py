@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import pairwise
 
 from dejatap.memory.learning import words
 from dejatap.memory.learning.drafts import Draft, Success, Unsafe, mentions
@@ -194,7 +195,7 @@ def place_asked(step: Draft, task: str) -> int | None:
 
 def _is_menu_item(text: str, steps: list[Draft], task: str) -> bool:
     """Whether tapping it opened a page of its own, on which the next step needs a fixed entry."""
-    for step, then in zip(steps, steps[1:], strict=False):
+    for step, then in pairwise(steps):
         if step.effect == "page" and fold(step.name) == fold(text) and then.row:
             judged = then.call.choose or then.body or place_asked(then, task)
             shared = then.call.target and then.call.target.locator.row
