@@ -34,7 +34,7 @@ class Memory:
         *,
         semantic: bool = False,
     ) -> None:
-        """`semantic` uses the extra's model where neither embeddings nor a vector store is given."""
+        """`semantic` uses the extra's model, unless embeddings or a vector store are given."""
         shelf = Shelf(store)
         by_meaning = semantic or embeddings is not None or vector_store is not None
         meanings = Meanings(shelf, embeddings, vector_store) if by_meaning else None

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
-from dejatap.memory.text import fold
 from dejatap.memory.words import meanings
+from dejatap.screen import fold
 
 _DIGITS = re.compile(r"-?(?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]+)?")
 _CHINESE = re.compile(

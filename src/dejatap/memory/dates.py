@@ -4,8 +4,8 @@ import re
 from datetime import date, timedelta
 
 from dejatap.memory.amounts import amount_of
-from dejatap.memory.text import fold
 from dejatap.memory.words import meanings
+from dejatap.screen import fold
 
 # Not `calendar`'s names, which follow this computer's locale rather than the phone's.
 _MONTHS = (

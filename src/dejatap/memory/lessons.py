@@ -9,10 +9,10 @@ from rapidfuzz import fuzz
 
 from dejatap.errors import InputError
 from dejatap.memory.shelf import Record, Shelf, digest, now
-from dejatap.memory.terms import app_named, likeness, terms_of
-from dejatap.memory.text import fold, is_han, read
+from dejatap.memory.terms import app_named, likeness, terms_asked, terms_of
+from dejatap.memory.text import is_han, read
 from dejatap.memory.words import pattern
-from dejatap.screen import Signature
+from dejatap.screen import Signature, fold
 
 # Learned ones. Recall reads them all, which at this many takes some tens of milliseconds.
 MOST_LESSONS = 500
@@ -149,8 +149,8 @@ def _relevance(
     # The app in front may only be where the task starts, so it rules out less than a name does.
     if own and wanted and not named and is_han(own[0]) == is_han(wanted[0]):
         return 0
-    asked = terms_of(task) - names
-    by_task = likeness(terms_of(record["task"]) - names, asked, spread)
+    asked = terms_asked(task) - names
+    by_task = likeness(terms_asked(record["task"]) - names, asked, spread)
     by_text = likeness(asked, terms_of(record["text"]), spread)
     score = max(by_task, by_text) + min(by_task, by_text) / 2
     if screen and record["screen"] and screen.same_page(Signature(**record["screen"])):

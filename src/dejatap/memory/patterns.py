@@ -7,7 +7,7 @@ from functools import reduce
 from dejatap.memory.history import History, Version
 from dejatap.memory.library import UNGROUPED, Library
 from dejatap.memory.shelf import Record, Shelf, digest
-from dejatap.memory.terms import app_named, terms_of
+from dejatap.memory.terms import app_named, terms_asked, terms_of
 
 # More apps than this add nothing to what a pattern says.
 MOST_MEMBERS = 8
@@ -78,7 +78,8 @@ def _general(version: Version) -> str:
 
 def _kind(version: Version) -> str:
     """Alike skills do the same to the same kinds of value, in whatever app and language."""
-    terms = terms_of(_general(version)) - {"=on"}
+    says = version.sayings[0].template
+    terms = terms_asked(says) - terms_of(app_named(says))
     return digest(sorted(terms), sorted(slot.type for slot in version.slots.values()))
 
 

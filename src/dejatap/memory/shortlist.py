@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from dejatap.memory.history import History
 from dejatap.memory.library import Library
 from dejatap.memory.semantic import Meanings
-from dejatap.memory.terms import app_named, likeness, terms_of
+from dejatap.memory.terms import app_named, likeness, terms_asked, terms_of
 from dejatap.memory.text import is_han, read
 
 # How many skills are read and scored in full.
 CANDIDATES = 8
-# Chosen on tests/memory/data/phrasings.yaml. Below the first a skill is not worth showing; below
+# Chosen on tests/memory/data/phrasings.jsonl. Below the first a skill is not worth showing; below
 # the second it is not worth a model call.
 RELATED = 0.2
 NEAR = 0.3
@@ -57,7 +57,7 @@ def _templates(history: History) -> set[str]:
 
 
 def _by_terms(task: str, history: History, spread: Mapping[str, int], elsewhere: bool) -> float:
-    asked = terms_of(task)
+    asked = terms_asked(task)
     newest = history.versions[-1]
     about = [newest.record["skill"].get("intent", ""), *newest.record["skill"].get("tags", [])]
     examples = [example for slot in newest.slots.values() for example in slot.examples]
@@ -65,7 +65,7 @@ def _by_terms(task: str, history: History, spread: Mapping[str, int], elsewhere:
     hints = terms_of(" ".join(about + examples)) & asked
     scores = []
     for template in _templates(history):
-        known, wanted = terms_of(template), asked
+        known, wanted = terms_asked(template), asked
         if elsewhere:
             known, wanted = known - terms_of(app_named(template)), asked - terms_of(app_named(task))
         plain, hinted = likeness(known, wanted, spread), likeness(known | hints, wanted, spread)

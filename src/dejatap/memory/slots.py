@@ -9,12 +9,14 @@ from pydantic import BaseModel, ConfigDict
 from dejatap.memory import plain
 from dejatap.memory.amounts import Amount, amount_of, unit_beside, unit_meaning
 from dejatap.memory.dates import FORMATS, day_of, is_day, write_day
-from dejatap.memory.text import fold, unquoted
+from dejatap.memory.text import unquoted
 from dejatap.memory.words import pattern, words
+from dejatap.screen import fold
 
 SECRET = re.compile(r"\{secret:[^{}]+\}")
-# In words, as `plain.length` counts them: room for "Mary Jane van Dyke" or 产品研发一组.
-LONGEST_NAME = 4
+_PHONE = re.compile(r"\+?(?:\(\d+\) ?)?\d(?:[ -]?\d){6,14}")
+# The name of a thing, something to do (a reminder), or something to say (a message).
+Holds = Literal["thing", "errand", "speech"]
 
 
 class Slot(BaseModel):
@@ -37,21 +39,24 @@ def slot_for(value: str, task: str) -> Slot:
     if amount := amount_of(value):
         return Slot(type="number", unit=amount.unit or unit_beside(value, task), examples=[value])
     before = fold(task).partition(fold(value) or " ")[0].rstrip()
-    named = _ends_with(before, "before_name") and plain.is_one_value(value, LONGEST_NAME)
+    named = _ends_with(before, "before_name") and plain.is_one_name(value)
     return Slot(type="name" if named else "text", examples=[value])
 
 
-def is_prose(name: str, slot: Slot, before: str) -> bool:
-    """Whether the slot takes a sentence, such as a message, going by the words before it."""
-    if slot.type != "text":
-        return False
+def holding(name: str, slot: Slot, before: str) -> Holds:
+    """What a slot holds, going by the words before it and by its name."""
     before = re.sub(r"[\W_]+$", "", fold(before))
-    return name.lower().rpartition("_")[2] in words("prose_names") or (
-        _ends_with(before, "before_prose") and not _ends_with(before, "before_name")
-    )
+    if slot.type != "text" or _ends_with(before, "before_name"):
+        return "thing"
+    word = name.lower().rpartition("_")[2]
+    if _ends_with(before, "before_errand") or word in words("errand_names"):
+        return "errand"
+    if _ends_with(before, "before_speech") or word in words("speech_names"):
+        return "speech"
+    return "thing"
 
 
-def is_plain(value: str, slot: Slot, prose: bool = False) -> bool:
+def is_plain(value: str, slot: Slot, holds: Holds = "thing") -> bool:
     """Whether the value fits the slot and says nothing else. Quotes vouch for any text."""
     inner = unquoted(value)
     text = value if inner is None else inner
@@ -65,7 +70,7 @@ def is_plain(value: str, slot: Slot, prose: bool = False) -> bool:
         return True
     if slot.type == "number":
         return _is_amount(text, slot)
-    return inner is not None or _is_like_examples(text, slot, prose)
+    return inner is not None or _is_like_examples(text, slot, holds)
 
 
 def forms(value: str, slot: Slot, today: date) -> list[tuple[str, str]]:
@@ -110,7 +115,8 @@ def _ends_with(text: str, kind: str) -> bool:
 def _is_amount(text: str, slot: Slot) -> bool:
     amount = amount_of(text, slot.unit)
     if amount is None:
-        return False
+        dialled = [_PHONE.fullmatch(fold(number)) for number in (text, *slot.examples)]
+        return bool(slot.examples) and not slot.unit and all(dialled)
     known = [seen for example in slot.examples if (seen := amount_of(example, slot.unit))]
     if amount.number < 0 and not any(seen.number < 0 for seen in known):
         return False
@@ -118,15 +124,15 @@ def _is_amount(text: str, slot: Slot) -> bool:
     return unit_meaning(amount.unit) in units | ({unit_meaning(slot.unit)} - {""})
 
 
-def _is_like_examples(text: str, slot: Slot, prose: bool) -> bool:
+def _is_like_examples(text: str, slot: Slot, holds: Holds) -> bool:
     """A slot whose examples are all addresses, times, days or amounts takes only the like."""
+    if holds != "thing":
+        return plain.is_one_sentence(text, errand=holds == "errand")
     shapes = {_shape(example) for example in slot.examples}
-    if shapes and "" not in shapes and not prose:
+    if shapes and "" not in shapes:
         return _shape(text) in shapes and (_shape(text) != "amount" or _is_amount(text, slot))
-    if prose:
-        return plain.is_one_sentence(text)
-    longest = LONGEST_NAME if slot.type == "name" else plain.LONGEST_VALUE
-    return plain.is_one_value(text, max([longest, *map(plain.length, slot.examples)]))
+    longest = max(map(plain.length, slot.examples), default=0)
+    return (plain.is_one_name if slot.type == "name" else plain.is_one_value)(text, longest)
 
 
 def _shape(value: str) -> str:

@@ -4,8 +4,9 @@ import re
 from collections.abc import Collection, Mapping
 from functools import cache, lru_cache
 
-from dejatap.memory.text import fold, is_han
+from dejatap.memory.text import is_han
 from dejatap.memory.words import meanings, shapes, words
+from dejatap.screen import fold
 
 _FIELD = re.compile(r"\{[\w:]+\}")
 _RUN = re.compile(r"[\u3400-\u9fff]+|[^\W\d_\u3400-\u9fff]+")
@@ -23,6 +24,12 @@ def terms_of(text: str) -> frozenset[str]:
     runs = _RUN.findall(_FIELD.sub(" ", folded))
     terms = _latin([run for run in runs if not is_han(run[0])])
     return frozenset(terms.union(*(_chinese(run) for run in runs if is_han(run[0]))))
+
+
+def terms_asked(text: str) -> frozenset[str]:
+    """The terms of a task or a wording, for which opening its app goes without saying."""
+    before, app, after = text.partition(app_named(text) or "\0")
+    return terms_of(app + after) if app and terms_of(before) == {"=on"} else terms_of(text)
 
 
 def weight(term: str) -> float:

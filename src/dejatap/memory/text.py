@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from dejatap.memory.words import pattern
+from dejatap.screen import fold
 
 Span = tuple[int, int]
 
@@ -24,15 +25,13 @@ _MEANINGFUL = re.compile(
 _PAUSE = frozenset(",.;:!?。、\n")
 
 
-def fold(text: str) -> str:
-    return " ".join("".join(map(_fold, text)).split())
-
-
-@lru_cache(maxsize=4096)
-def _fold(character: str) -> str:
-    if unicodedata.category(character) in ("Cf", "Cs"):
-        return ""
-    return unicodedata.normalize("NFKC", character).casefold().replace("’", "'")
+def unfold(source: str) -> tuple[str, list[int]]:
+    """The text folded, with its spaces kept, and where each character of that came from."""
+    parts = [
+        ("\n" if character == "\n" else " ") if character.isspace() else fold(character)
+        for character in source.replace("’", "'")
+    ]
+    return "".join(parts), [place for place, part in enumerate(parts) for _ in part]
 
 
 def is_han(character: str) -> bool:
@@ -64,7 +63,7 @@ class Text:
         if self.places[index - 1] == self.places[index] or unicodedata.combining(right):
             return False
         if _is_letter(left) and _is_letter(right):
-            return fold(apart) not in ("-", "'", "") or any(map(str.isspace, apart))
+            return fold(apart) not in ("-", "'", "’", "") or any(map(str.isspace, apart))
         return bool(apart) or not (left in "0123456789.:," and right in "0123456789.:,")
 
     def in_quotes(self, index: int) -> bool:
@@ -81,8 +80,7 @@ def _is_letter(character: str) -> bool:
 
 @lru_cache(maxsize=256)
 def read(source: str) -> Text:
-    folded = "".join(map(_fold, source))
-    origin = [place for place, character in enumerate(source) for _ in _fold(character)]
+    folded, origin = unfold(source)
     quotes = tuple(found.span() for found in _QUOTED.finditer(source))
     courtesies = [
         (origin[start], origin[end - 1] + 1)

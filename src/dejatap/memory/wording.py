@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 
-from dejatap.memory.slots import SECRET, Slot, is_plain, is_prose
-from dejatap.memory.text import HOLE, Span, Text, fold, read, unquoted
+from dejatap.memory.slots import SECRET, Slot, holding, is_plain
+from dejatap.memory.text import HOLE, Span, Text, read, unfold, unquoted
 from dejatap.memory.words import pattern
+from dejatap.screen import fold
 
 _FIELD = re.compile(r"\{\{|\}\}|\{(\w+)\}")
 _EDGE = re.compile(r"[\s,，.。．;；:：!！?？、~～…—\u200b\ufeff]*")
@@ -107,12 +108,11 @@ def _escape(text: str) -> str:
 
 
 def _places_of(value: str, text: Text) -> Iterator[Span]:
-    wanted = fold(value)
-    folded = [fold(character) or " " * character.isspace() for character in text.source]
-    origin = [place for place, part in enumerate(folded) for _ in part]
+    wanted = unfold(value)[0].strip()
+    folded, origin = unfold(text.source)
     if not wanted:
         return
-    for found in re.finditer(re.escape(wanted).replace(r"\ ", " +"), "".join(folded)):
+    for found in re.finditer(r"\s+".join(map(re.escape, wanted.split())), folded):
         span = origin[found.start()], origin[found.end() - 1] + 1
         if all(text.can_cut(sum(place < edge for place in text.places)) for edge in span):
             yield span
@@ -153,14 +153,14 @@ def _fit(wording: Wording, text: Text, cut: tuple[Span, ...], slots: Mapping[str
     values: dict[str, str] = {}
     plain = True
     for name, lead, span in zip(wording.names, wording.leads, cut, strict=True):
-        prose = is_prose(name, slots[name], lead)
+        holds = holding(name, slots[name], lead)
         said, trimmed = _said(text, span, wording.quoting)
         inner = unquoted(said)
         value = said if inner is None else inner
         # In "tell Ann to wait please", the last word may be meant for Ann.
-        if prose and trimmed and inner is None:
+        if holds == "speech" and trimmed and inner is None:
             plain = False
-        plain = plain and is_plain(said, slots[name], prose)
+        plain = plain and is_plain(said, slots[name], holds)
         plain = fold(values.setdefault(name, value)) == fold(value) and plain
     in_values = {index for span in cut for index in range(*span)}
     return Fit(values, plain, frozenset(range(len(text.key))) - in_values)

@@ -7,6 +7,7 @@ from importlib.resources import files
 from typing import Any
 
 LANGUAGES = ("zh", "en")
+_LATIN = "[a-z0-9ß-ɏ]"
 
 
 @cache
@@ -49,6 +50,6 @@ def pattern(*kinds: str) -> re.Pattern[str]:
     listed = sorted({word for kind in kinds for word in words(kind)}, key=len, reverse=True)
     latin = "|".join(re.escape(word).replace(r"\ ", r"\s+") for word in listed if word.isascii())
     choices = [shape for kind in kinds for shape in shapes(kind)]
-    choices += [rf"(?<![a-z0-9])(?<![a-z0-9]['-])(?:{latin})(?![a-z0-9]|-[a-z])"] if latin else []
+    choices += [rf"(?<!{_LATIN})(?<!{_LATIN}['-])(?:{latin})(?!-?{_LATIN})"] if latin else []
     choices += [re.escape(word) for word in listed if not word.isascii()]
     return re.compile("|".join(choices))
