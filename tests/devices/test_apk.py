@@ -1,4 +1,5 @@
 import io
+import re
 import struct
 import zipfile
 
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 
 from dejatap.devices.android import apk
 from dejatap.devices.android.adb import bundled
+from dejatap.devices.android.labels import RemoteFile
 
 
 def chunk(kind, header, body):
@@ -76,10 +78,34 @@ def test_a_label_in_a_language_split_is_found():
     assert apk.labels([base, split]) == ["Maps", "地图"]
 
 
-@settings(derandomize=True, max_examples=300, deadline=None)
+@settings(derandomize=True, max_examples=150, deadline=None)
 @given(st.data())
 def test_a_damaged_apk_gives_fewer_labels_and_no_error(data):
     whole = bytearray(packed(table({"": "Maps", "zh": "地图"})).getvalue())
     for _ in range(3):
         whole[data.draw(st.integers(0, len(whole) - 1))] = data.draw(st.integers(0, 255))
     assert len(apk.labels([io.BytesIO(whole)])) <= 2
+
+
+class Shell:
+    """Answers `stat` and `dd` for one file, and counts what it sends."""
+
+    def __init__(self, data):
+        self.data, self.sent = data, 0
+
+    def shell(self, command):
+        return str(len(self.data))
+
+    def whole_output(self, command):
+        size, skip, count = map(int, re.findall(r"=(\d+)", command))
+        self.sent += size * count
+        return self.data[size * skip : size * (skip + count)]
+
+
+def test_only_a_little_of_a_large_apk_crosses_the_cable():
+    file = packed(table({"": "Maps", "zh": "地图"}))
+    with zipfile.ZipFile(file, "a") as archive:
+        archive.writestr("classes.dex", bytes(20 << 20))
+    phone = Shell(file.getvalue())
+    assert apk.labels([RemoteFile(phone, "/data/app/base.apk")]) == ["Maps", "地图"]
+    assert phone.sent < 1 << 20

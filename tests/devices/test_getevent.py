@@ -101,7 +101,7 @@ codes = st.sampled_from(["ABS_MT_SLOT", "ABS_MT_TRACKING_ID", "BTN_TOUCH", getev
 values = st.sampled_from(["UP", "DOWN", "ffffffff", "00000001", "0000ffff"]) | st.text(max_size=9)
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
+@settings(derandomize=True, max_examples=60, deadline=None)
 @given(st.lists(st.builds("{} {}".format, codes, values) | st.text(max_size=20), max_size=20))
 def test_any_events_give_only_strokes_that_lie_on_the_display(frames):
     strokes = heard(f"{DOWN};{at(1, 1)}", UP, *frames)

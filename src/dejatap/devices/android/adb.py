@@ -22,6 +22,8 @@ from dejatap.errors import DeviceLost, SetupError
 
 # The server answers from memory, and a wrong set-up must be reported within 5 s.
 SERVER_SECONDS = 2.5
+# A server that has just started holds every request for up to 3 s while it looks for phones.
+FIRST_ANSWER_SECONDS = 4
 # The most that one DATA message of the sync protocol may carry.
 SYNC_CHUNK = 64 * 1024
 LOCAL_HOSTS = ("127.0.0.1", "localhost", "::1")
@@ -69,6 +71,7 @@ def adb_program() -> str:
 class AdbServer:
     host: str
     port: int
+    private: bool = False
 
     @classmethod
     def from_environment(cls) -> "AdbServer":
@@ -91,11 +94,12 @@ class AdbServer:
             return None
 
     def start(self) -> None:
-        """See that the server runs. Only one on this computer can be started."""
+        """See that the server runs. Only the user's own, on this computer, is started here."""
         try:
-            self._ask("host:version")
+            self._ask("host:version", FIRST_ANSWER_SECONDS)
         except (OSError, ValueError, Refused) as error:
-            if not (isinstance(error, ConnectionRefusedError) and self.host in LOCAL_HOSTS):
+            startable = self.host in LOCAL_HOSTS and not self.private
+            if not (startable and isinstance(error, ConnectionRefusedError)):
                 raise self._absent() from None
             self._launch()
 
@@ -119,21 +123,20 @@ class AdbServer:
         with suppress(OSError, ValueError, Refused):
             self._ask(f"host:disconnect:{address}")
 
-    def open(self, *requests: str, seconds: float = SERVER_SECONDS) -> socket.socket:
-        """A stream on which the server has accepted each request in turn."""
-        stream = socket.create_connection((self.host, self.port), SERVER_SECONDS)
+    def open(self, request: str, seconds: float) -> socket.socket:
+        """A stream on which the server has accepted this request."""
+        stream = socket.create_connection((self.host, self.port), FIRST_ANSWER_SECONDS)
         try:
             stream.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             stream.settimeout(seconds)
-            for request in requests:
-                send_request(stream, request)
+            send_request(stream, request)
         except BaseException:
             stream.close()
             raise
         return stream
 
-    def _ask(self, request: str) -> str:
-        with self.open(request) as stream:
+    def _ask(self, request: str, seconds: float = SERVER_SECONDS) -> str:
+        with self.open(request, seconds=seconds) as stream:
             return _block(stream)
 
     def _launch(self) -> None:

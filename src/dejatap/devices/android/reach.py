@@ -9,7 +9,7 @@ from dejatap.devices.android.adb import AdbServer, Link
 from dejatap.devices.android.virtual import is_virtual, start_virtual
 from dejatap.devices.android.waiting import until
 from dejatap.devices.protocol import Attached
-from dejatap.errors import DeviceLost, SetupError
+from dejatap.errors import SetupError
 from dejatap.settings import Settings
 
 # A phone passes through these states just after it is plugged in or the server starts.
@@ -62,7 +62,7 @@ def mend(link: Link) -> None:
             link.server.disconnect(link.serial)
         _choose(link.server, link.serial)
     except SetupError as error:
-        raise DeviceLost(error.message, error.fix) from None
+        raise link.lost(error.message.rstrip(".")) from None
 
 
 def _choose(server: AdbServer, wanted: str) -> str:

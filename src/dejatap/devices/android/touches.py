@@ -5,6 +5,7 @@ import re
 import socket
 from collections.abc import Generator, Iterator, Mapping
 from dataclasses import dataclass
+from threading import Event
 from typing import Literal
 
 from lxml import etree
@@ -51,8 +52,8 @@ class Navigation:
     rotation: int = 0
 
 
-def watch(device: Device) -> Generator[Touch, None, None]:
-    """Every touch from now until the generator is closed. It may be read from another thread."""
+def watch(device: Device, stop: Event | None = None) -> Generator[Touch, None, None]:
+    """Every touch from now on, until the generator is closed or another thread sets `stop`."""
     if not isinstance(device, AndroidDevice):
         raise SetupError(
             f"Touches cannot be watched on {device.name}.", fix="Teach on an Android phone."
@@ -66,7 +67,8 @@ def watch(device: Device) -> Generator[Touch, None, None]:
     screen = device.read()
     mode = device.link.shell("settings get secure navigation_mode")
     navigation = Navigation(mode == GESTURE_NAVIGATION, _buttons(screen.xml), screen.rotation)
-    return _touches(device, device.link.open("shell:getevent -lt"), panels, navigation)
+    stream = device.link.open("shell:getevent -lt")
+    return _touches(device, stream, stop or Event(), panels, navigation)
 
 
 def interpret(stroke: Stroke, size: Point, rotation: int, navigation: Navigation) -> Touch:
@@ -85,29 +87,29 @@ def interpret(stroke: Stroke, size: Point, rotation: int, navigation: Navigation
 def _touches(
     device: AndroidDevice,
     stream: socket.socket,
+    stop: Event,
     panels: Mapping[str, Panel],
     navigation: Navigation,
 ) -> Generator[Touch, None, None]:
     with stream, device.link.talking():
-        for event in getevent.events(_lines(stream), panels):
+        for event in getevent.events(_lines(stream, stop), panels):
             if isinstance(event, Stroke):
                 rotation = device.display.rotation()
                 yield interpret(event, device.display.size(rotation), rotation, navigation)
             elif event in KEYS:
                 yield Touch(KEYS[event], (0, 0), (0, 0))
-    raise device.link.lost("its touch events stopped")
 
 
-def _lines(stream: socket.socket) -> Iterator[str]:
+def _lines(stream: socket.socket, stop: Event) -> Iterator[str]:
     stream.settimeout(LISTEN_SECONDS)
     rest = b""
-    while True:
+    while not stop.is_set():
         try:
             chunk = stream.recv(1 << 16)
         except TimeoutError:
             continue
         if not chunk:
-            return
+            raise ConnectionError("its touch events stopped")
         *lines, rest = (rest + chunk).split(b"\n")
         yield from (line.decode("utf-8", "replace") for line in lines)
 

@@ -6,8 +6,8 @@ import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
@@ -57,12 +57,13 @@ def _recording(spec: str) -> Path | None:
     if spec == "sim":
         return None
     given = spec.removeprefix("sim:")
-    folder = Path(given).expanduser().resolve()
-    if not (given and folder.is_dir()):
-        raise InputError(
-            f"There is no recording at {given!r}.", fix="Give sim: the folder of a recording."
-        )
-    return folder
+    with suppress(OSError, ValueError, RuntimeError):
+        folder = Path(given).expanduser().resolve()
+        if given and folder.is_dir():
+            return folder
+    raise InputError(
+        f"There is no recording at {given!r}.", fix="Give sim: the folder of a recording."
+    )
 
 
 def _log(home: Path, name: str, keep: bool) -> Path:
@@ -78,9 +79,25 @@ def _log(home: Path, name: str, keep: bool) -> Path:
     return log
 
 
+@contextmanager
+def private_adb() -> Iterator[None]:
+    """Within it, phones are reached through an adb server that nothing else uses."""
+    names = ("ANDROID_ADB_SERVER_HOST", "ANDROID_ADB_SERVER_PORT")
+    before = {name: os.environ[name] for name in names if name in os.environ}
+    with ExitStack() as started:
+        server = _private_server(started)
+        os.environ.update(zip(names, (server.host, str(server.port)), strict=True))
+        try:
+            yield
+        finally:
+            for name in names:
+                del os.environ[name]
+            os.environ.update(before)
+
+
 def _private_server(started: ExitStack) -> AdbServer:
     with socket.create_server(("127.0.0.1", 0)) as probe:
-        server = AdbServer("127.0.0.1", probe.getsockname()[1])
+        server = AdbServer("127.0.0.1", probe.getsockname()[1], private=True)
     tether = [sys.executable, "-I", "-S", str(Path(__file__).with_name("tether.py"))]
     adb = [adb_program(), "-L", f"tcp:{server.port}", "server", "nodaemon"]
     process = _spawn(started, tether + adb, ADB_ALONE, subprocess.DEVNULL, subprocess.DEVNULL)
