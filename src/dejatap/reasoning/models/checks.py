@@ -35,7 +35,7 @@ def check_model(settings: Settings) -> list[Check]:
         if name and name not in seen:
             seen.add(name)
             checks += _check(role, name, settings)
-    return checks or [Check("model", True, "none is set, so the built-in rules are used", "")]
+    return checks or [Check("model", None, "none is set, so the built-in rules are used")]
 
 
 def _check(role: str, name: str, settings: Settings) -> list[Check]:
@@ -44,7 +44,7 @@ def _check(role: str, name: str, settings: Settings) -> list[Check]:
         _reach(model)
     except DejatapError as error:
         return [Check(f"{role} is reachable", False, error.message, error.fix)]
-    trials: list[tuple[str, Callable[[], str], str]] = [
+    trials: list[tuple[str, Callable[[], str | None], str]] = [
         ("follows the format", lambda: _format(model), "Use a more capable model."),
         (
             "sees images",
@@ -58,10 +58,11 @@ def _check(role: str, name: str, settings: Settings) -> list[Check]:
             "or lower DEJATAP_PROMPT_TOKENS.",
         ),
     ]
-    checks = [Check(f"{role} is reachable", True, name, "")]
+    checks = [Check(f"{role} is reachable", True, name)]
     for title, trial, fix in trials:
         try:
-            checks.append(Check(f"{role} {title}", True, trial(), ""))
+            found = trial()
+            checks.append(Check(f"{role} {title}", True if found else None, found or "not tried"))
         except Unusable as reason:
             checks.append(Check(f"{role} {title}", False, str(reason), fix))
         except DejatapError as error:
@@ -87,9 +88,9 @@ def _format(model: Model) -> str:
     ]
 
 
-def _images(model: Model, settings: Settings) -> str:
+def _images(model: Model, settings: Settings) -> str | None:
     if settings.vision == "never":
-        return "not tried, since vision is off"
+        return None
     from PIL import Image
 
     colour, picture = secrets.choice(_COLOURS), io.BytesIO()

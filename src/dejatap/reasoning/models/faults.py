@@ -16,10 +16,12 @@ _OVERFLOW = re.compile(
     r"|range of input length|input tokens exceed|too many (input )?tokens|request too large",
     re.I,
 )
-_PICTURES = re.compile(r"image|vision\b|multi-?modal", re.I)
+_PICTURES = re.compile(r"image|\bvision\b|multi-?modal", re.I)
 _KEY = re.compile(r"api.?key.{0,20}(not valid|invalid|expired)|(invalid|incorrect).api.?key", re.I)
 _CREDIT = re.compile(r"insufficient.(quota|balance)|credit balance|arrearage", re.I)
-_NO_MODEL = re.compile(r"model.not.(found|exist)|invalid model|unknown model", re.I)
+_NO_MODEL = re.compile(
+    r"model.not.(found|exist)|model.*(does not exist|not found)|(invalid|unknown) model", re.I
+)
 _FORMAT = re.compile(r"response_format|json_schema|grammar|\btools?\b", re.I)
 LONGEST_TEXT = 300
 
@@ -40,10 +42,12 @@ def fault_of(error: BaseException, key: str = "") -> Fault:
     codes = (getattr(link, name, None) for link in chain for name in ("status_code", "code"))
     status = next((code for code in codes if isinstance(code, int) and code >= 300), None)
     text = str(error)
-    kind = _by_status(status, text) if status else _by_class(chain, text)
+    # The provider's code for the error may be in the body and not in the message.
+    told = " ".join([text, *(str(getattr(link, "body", "")) for link in chain)])
+    kind = _by_status(status, told) if status else _by_class(chain, told)
     shown = " ".join((text.replace(key, "***") if key else text).split())
     shown = "".join(filter(str.isprintable, shown))[:LONGEST_TEXT].rstrip(".")
-    of_format = bool(_FORMAT.search(text))
+    of_format = bool(_FORMAT.search(told))
     return Fault(kind, shown or type(error).__name__, _retry_after(chain), of_format)
 
 
@@ -54,9 +58,10 @@ def _by_status(status: int, text: str) -> Kind:
         ("key", status in (401, 403) or _KEY.search(text)),
         ("overflow", status == 413 or _OVERFLOW.search(text)),
         ("busy", status == 429),
+        ("missing", _NO_MODEL.search(text)),
         ("pictures", status <= 501 and _PICTURES.search(text)),
         ("refused", status <= 501 and _FORMAT.search(text)),
-        ("missing", status in (404, 405) or status < 400 or _NO_MODEL.search(text)),
+        ("missing", status in (404, 405) or status < 400),
         ("busy", status in (408, 409) or status >= 500),
     ]
     return next((kind for kind, sign in signs if sign), "refused")

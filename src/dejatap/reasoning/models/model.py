@@ -70,16 +70,22 @@ class Model:
         return self._ask(prompt, None, use)
 
     def _ask(self, build: Build, schema: Json | None, use: Callable[[str], T]) -> T:
-        note = reason = ""
+        note, reason, silent = "", "", True
         for attempt in range(1, TRIES + 1):
             # A server may accept a schema and then answer nothing under it.
-            answer = self._answer(build, note, None if attempt == TRIES else schema)
+            bare = attempt == TRIES and self.way != "plain"
+            answer = self._answer(build, note, None if bare else schema)
             try:
                 if answer.flaw:
                     raise Unusable(answer.flaw)
-                return use(answer.text)
+                outcome = use(answer.text)
             except Unusable as unusable:
                 reason = str(unusable).rstrip(".")
+            else:
+                if bare and schema and silent:
+                    self._settle_on_plain(lasting=False)
+                return outcome
+            silent &= not answer.text.strip()
             note = f"\n\nYour reply {attempt} could not be used: {reason}."
             if answer.text.strip():
                 note += f" It ended: {answer.text.strip()[-QUOTED:]!r}"
@@ -142,7 +148,7 @@ class Model:
         )
 
     def _settle_on_plain(self, lasting: bool) -> None:
-        self._tell(f"{self.name} refused a request with a schema; asking for plain JSON.")
+        self._tell(f"{self.name} does not answer under a schema; asking for plain JSON.")
         self.way = "plain"
         if lasting and self._findings:
             self._findings.note_plain()

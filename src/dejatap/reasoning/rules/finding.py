@@ -34,11 +34,23 @@ def named(screen: Screen, name: str, among: Iterable[Element] | None = None) -> 
     pool = [e for e in screen.elements if not e.editable] if among is None else list(among)
     said = [(e, text) for e in pool for text in (e.words, e.description, e.hint) if text]
     heads = [(e, vocabulary.pattern("label_goes_on").split(fold(text))[0]) for e, text in said]
+    # A description adds the role and state after a comma: "Cart, tab 3 of 4".
+    heads += [(e, _parts(e.description)[0]) for e in pool if e.description]
     for texts in (said, heads):
         for wanted in (gist(name), gist(bare(name))):
             if found := [element for element, text in texts if gist(text) == wanted]:
                 return list(dict.fromkeys(found))
     return []
+
+
+def _parts(text: str) -> list[str]:
+    return re.split(r"[,、]", fold(text))
+
+
+def way_to(screen: Screen, name: str) -> Element | None:
+    """The row of this name, or the one whose summary lists it."""
+    listing = [e for e in screen.elements if gist(bare(name)) in map(gist, _parts(e.words))]
+    return _only([e for e in named(screen, name) or listing if _owner(e)], name)
 
 
 def control(screen: Screen, name: str) -> Element | None:
@@ -128,8 +140,8 @@ def submit_button(screen: Screen, entry: Element) -> Element | None:
 
 
 def is_cart(label: str) -> bool:
-    words = vocabulary.listed("cart") + vocabulary.listed("cart_in_row")
-    return any(gist(word) in gist(label) for word in words)
+    brief = gist(label) in map(gist, vocabulary.listed("cart_in_row"))
+    return brief or any(mentions(label, word) for word in vocabulary.listed("cart"))
 
 
 def cart_button(screen: Screen, item: str) -> Element | None:

@@ -24,6 +24,7 @@ class Move:
     since: Sequence[Past]
     """The steps since the last instruction was completed."""
     first: bool
+    warning: str
 
     def next(self) -> Call | Ending:
         call = self._call() or self._look_further()
@@ -58,20 +59,22 @@ class Move:
         """At the start of a task the name is most likely an app's, and later on a label."""
         if self.due.kind in SWITCHING and (switch := self._switch()):
             return switch
-        launch = Call(action="open_app", args={"app": finding.bare(self.due.name)})
-        if self.first and not self._tried("open_app"):
+        app = finding.bare(self.due.name)
+        # An app that the phone lacks leaves no step, only a warning that names it.
+        lacking = app in self.warning
+        launch = Call(action="open_app", args={"app": app})
+        if self.first and not lacking:
             return launch
-        tap = self._on("tap", finding.control(self.screen, self.due.name))
-        if tap or self._may_scroll():
+        if tap := self._on("tap", finding.control(self.screen, self.due.name)):
             return tap
-        just_tried = self.since and self.since[-1].call.action == "open_app"
-        return launch if just_tried or not self._tried("open_app") else None
+        if lacking:
+            raise NeedsModel(f"{self.warning} Nothing on the screen says {app}.", fix=USE_A_MODEL)
+        return None if self._may_scroll() else launch
 
     def _switch(self) -> Call | None:
         label = finding.switch_label(self.screen, self.due.name)
         if label is None and self.due.kind != "open_or_on" and not self._tried("tap"):
-            # The switch is often on the page of its own name.
-            return self._on("tap", finding.control(self.screen, self.due.name))
+            return self._on("tap", finding.way_to(self.screen, self.due.name))
         return self._on("set", label, on=SWITCHING[self.due.kind])
 
     def _search(self) -> Call | None:
@@ -91,6 +94,9 @@ class Move:
 
     def _cart(self) -> Call | None:
         button = finding.cart_button(self.screen, self.due.text)
+        if button is None and self.due.text and not self._tried("tap"):
+            # The item's own page usually has a button that says so.
+            return self._on("tap", finding.control(self.screen, self.due.text))
         if button is None and (not self.due.text or self.screen.shows(self.due.text)):
             raise NeedsModel("No one control here plainly adds it to the cart.", fix=USE_A_MODEL)
         return self._on("tap", button)

@@ -35,7 +35,7 @@ def typed(instruction: Instruction, steps: Sequence[Past]) -> bool:
 
 def progress_of(plan: Sequence[Instruction], steps: Sequence[Past], screen: Screen) -> Progress:
     progress = Progress()
-    for step in steps:
+    for step in _since_restart(steps):
         if progress.done == len(plan):
             break
         _pass_what_held(plan, progress, step.call)
@@ -68,6 +68,23 @@ def holds(instruction: Instruction, screen: Screen, step: Past | None) -> bool:
         return any(e.password or fold(e.value) == fold(instruction.text) for e in fields)
     labels = finding.named(screen, instruction.name) if action == "tap" else []
     return any(e.selected for label in labels for e in (label, *label.ancestors(2)))
+
+
+def _since_restart(steps: Sequence[Past]) -> list[Past]:
+    """Closing the app undoes the way so far, and going back into it follows no instruction."""
+    kept: list[Past] = []
+    opened = None
+    for step in steps:
+        if step.call.action == "close_app":
+            kept, opened = [], None
+        elif step.call.action == "open_app" and took_effect(step):
+            if step.call.args != opened:
+                kept.append(step)
+            opened = step.call.args
+        else:
+            kept.append(step)
+            opened = None if step.call.action == "press" else opened
+    return kept
 
 
 def _pass_what_held(plan: Sequence[Instruction], progress: Progress, call: Call) -> None:

@@ -55,7 +55,9 @@ class Rules:
                 ending=Ending("done", "Each instruction is carried out."), progress=share
             )
         due = plan[progress.done]
-        move = Move(due, situation.screen, progress.since, first=progress.done == 0).next()
+        move = Move(
+            due, situation.screen, progress.since, progress.done == 0, situation.warning
+        ).next()
         if isinstance(move, Ending):
             return Decision(ending=move, progress=share)
         if move.action not in situation.actions:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from dejatap.reasoning.protocol import Case, Past, Review
-from dejatap.reasoning.rules import finding
+from dejatap.reasoning.rules import finding, vocabulary
 from dejatap.reasoning.rules.instructions import Instruction
 from dejatap.reasoning.rules.progress import SWITCHING, holds, progress_of, took_effect
 from dejatap.screen import compare
@@ -28,10 +28,8 @@ def review(plan: Sequence[Instruction], case: Case) -> Review:
 def _evidence(last: Instruction, step: Past | None, case: Case) -> list[str]:
     screen = case.screen
     if step and took_effect(step) and step.call.action not in ("open_app", "set", "type"):
-        if last.kind == "search":
-            return _results(last.text, step, case)
         if last.kind != "show":
-            return _flipped(last, step, case) or _lasting(_new(step, case))
+            return _effect(last, step, case)
     if not holds(last, screen, step):
         return []
     if last.kind in ("show", "search"):
@@ -43,18 +41,25 @@ def _evidence(last: Instruction, step: Past | None, case: Case) -> list[str]:
     return _lasting(screen.texts())
 
 
-def _results(query: str, step: Past, case: Case) -> list[str]:
-    if not case.screen.shows(query, fields=True):
+def _effect(last: Instruction, step: Past, case: Case) -> list[str]:
+    """What a tap, a key or a scroll brought about."""
+    screen, new = case.screen, _lasting(_new(step, case))
+    # A page's own content may speak of errors; a toast, a dialog or a lone new line reports one.
+    reports = new if screen.dialog or len(new) <= MOST_QUOTES else _toasts(step, case)
+    if any(vocabulary.pattern("trouble").search(text) for text in reports):
         return []
-    new = _lasting(_new(step, case))
-    return [query, *new] if case.screen.shows(query) else new
-
-
-def _flipped(last: Instruction, step: Past, case: Case) -> list[str]:
-    """A tap on a switch or a tab may change its state and no text."""
-    labels = finding.named(case.screen, last.name) if last.name else []
-    stateful = holds(last, case.screen, step) or any(map(case.screen.switch_of, labels))
-    return [labels[0].words] if stateful and not _new(step, case) else []
+    if last.kind == "search":
+        if screen.shows(last.text):
+            return [last.text, *new]
+        return new if screen.shows(last.text, fields=True) else []
+    if last.kind == "cart":
+        # An open sheet may be asking for a size, with prices and counts of its own.
+        told = _toasts(step, case) if screen.dialog else new
+        return [text for text in told if vocabulary.pattern("added").search(text)]
+    # A tap on a switch or a tab may change its state and no text.
+    labels = finding.named(screen, last.name) if last.name else []
+    stateful = holds(last, screen, step) or any(map(screen.switch_of, labels))
+    return new or ([labels[0].words] if stateful else [])
 
 
 def _new(step: Past, case: Case) -> list[str]:
@@ -66,7 +71,11 @@ def _new(step: Past, case: Case) -> list[str]:
     if not new and case.earlier:
         changes = [compare(screen, case.screen).appeared for _, screen in case.earlier]
         new = [text for text in texts if all(text in appeared for appeared in changes)]
-    return [*new, *case.toasts]
+    return [*new, *_toasts(step, case)]
+
+
+def _toasts(step: Past, case: Case) -> list[str]:
+    return [toast for toast in case.toasts if toast in step.change]
 
 
 def _lasting(texts: Sequence[str]) -> list[str]:

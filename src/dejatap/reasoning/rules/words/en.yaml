@@ -42,15 +42,19 @@ judgment:
   - '\b(?:under|over|below|above|less than|more than) \W?\d'
   - '^(?:it|this|that|them|an?|some|any|something|anything)(?: |$)'
   - '\b(?:and|to) (?:buy|order|pay|send|delete|remove|reply|tell|read|find|share|post|book|call|set|change|add|show|see|get|write|play|log|sign|check|install|make)\b'
+  - '\band \w+ (?:an?|the|my|me|it|some)\b'
   - '\?'
 # Makes an unquoted value a description of one, or more than one.
 not_a_value: ['^(?:my|your|his|her|their|the)\b', '\b(?:and|or|but|not)\b']
 
 ways: {down: down, up: up, left: left, right: right}
 # What may follow a label's first part: "Network" names "Network & internet".
-label_goes_on: [' and ', ' ?[&,(]', ' \d+$', ' tab\b']
+label_goes_on: [' and ', ' ?[&(]', ' \d+$', ' tab\b']
 search: [search, query]
 not_search: [voice, mic, camera, scan, photo, lens, clear, delete, cancel, back, close, history, result, suggest, filter]
 submit: [search, go, find, submit, submit search, submit query]
 cart: [add to cart, add to basket, add to bag, add to shopping cart]
 cart_in_row: [add, '+']
+# New on the screen, these show that an item went in, or that a step went wrong.
+added: ['\badded\b', 'in (?:your |the )?(?:cart|basket|bag)', '^\W?\d[\d.,]*$', '\d items?']
+trouble: ['\b(?:failed|error|unable|went wrong|try again|incorrect|invalid|sold out)\b', "\\b(?:can|could)(?:not| not|n?['’]t)\\b", '^please (?:enter|select|choose|log|sign)']
