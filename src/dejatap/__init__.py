@@ -1,1 +1,25 @@
 """dejatap operates an Android phone from a task in Chinese or English."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from dejatap.agent.agent import Agent
+    from dejatap.errors import DejatapError
+    from dejatap.runs.result import Result
+    from dejatap.screen import Screen
+
+__all__ = ["Agent", "DejatapError", "Result", "Screen"]
+_HOMES = {
+    "Agent": "agent.agent",
+    "DejatapError": "errors",
+    "Result": "runs.result",
+    "Screen": "screen",
+}
+
+
+def __getattr__(name: str) -> Any:
+    # Lazy, so that the virtual phone and `--help` start without the agent.
+    if name not in _HOMES:
+        raise AttributeError(f"module 'dejatap' has no attribute {name!r}")
+    return getattr(import_module(f"dejatap.{_HOMES[name]}"), name)

@@ -42,7 +42,7 @@ class Settings(BaseSettings):
     prompt_tokens: int = Field(6000, ge=1500)
     vision: Vision = "auto"
 
-    max_steps: int = Field(60, ge=1)
+    max_steps: int = Field(100, ge=1)
     max_failures: int = Field(3, ge=1)
     max_seconds: float = Field(3600, gt=0)
     max_tokens: int = Field(1_000_000, ge=1)

@@ -55,6 +55,19 @@ class Maps:
         entries = [entry for step in steps if (entry := _entry(step))]
         self._shelf.put(entries + [(_UNTRIMMED, at[1], {"app": r["app"]}) for at, _, r in entries])
 
+    def add_popup(self, screen: Screen, closer: str) -> str:
+        """A pop-up that a person points out, by the label or id of what closes it."""
+        element = screen.find(Locator(text=closer)) or screen.find(Locator(id=closer))
+        gone = screen.rewrite(lambda text: "")
+        step = element and Taken(_tap(screen, element), screen, gone, dismissal=True)
+        if not (step and _entry(step)):
+            raise InputError(
+                f"That screen has no harmless control {closer!r}.",
+                fix="See its labels with `dejatap screen FILE`.",
+            )
+        self.note([step])
+        return screen.app
+
     def popup(self, screen: Screen) -> Element | None:
         """What dismisses this screen's pop-up, if it is a known one."""
         known = self.get(screen.app)

@@ -27,6 +27,8 @@ class Goal(BaseModel):
     app: str = ""
     question: bool = False
     """It ends with an answer."""
+    commits: bool = False
+    """Only paying or sending reaches it, so it never holds already."""
 
 
 class Plan(BaseModel):
@@ -143,6 +145,8 @@ class Case:
     may_probe: bool = False
     objection: str = ""
     """Why code refused the last review's evidence."""
+    redrawn: bool = False
+    """The last step's effect shows only in a screenshot."""
     screenshot: Callable[[], bytes | None] = lambda: None
 
 

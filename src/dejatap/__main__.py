@@ -1,0 +1,3 @@
+from dejatap.cli import main
+
+main()

@@ -1,0 +1,99 @@
+"""The built-in actions. Each returns once its input is sent; the Worker checks the effect."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from dejatap.actions import entry, scrolling
+from dejatap.actions.registry import Registry
+from dejatap.actions.scrolling import Direction
+from dejatap.actions.watch import Watch
+from dejatap.devices.protocol import Key, Point
+from dejatap.errors import ActionError
+from dejatap.screen import Element, Screen
+
+Thousandths = Annotated[int, Field(ge=0, le=1000)]
+BUILTIN = Registry()
+
+
+def to_pixels(screen: Screen, x: int, y: int) -> Point:
+    width, height = screen.size
+    return min(x * width // 1000, width - 1), min(y * height // 1000, height - 1)
+
+
+@BUILTIN.action("by label or package, from anywhere")
+def open_app(watch: Watch, app: str) -> None:
+    package = watch.device.find_app(app).package
+    before = watch.screen.app
+    watch.send(watch.device.open_app, package)
+    # Another package may answer for it: a permission dialog, a chooser, a vendor's own settings.
+    if not watch.until(
+        lambda screen: screen.app not in (before, "") or screen.app == package, watch.patience
+    ):
+        raise ActionError(f"{app} did not come to the front.")
+
+
+@BUILTIN.action("")
+def close_app(watch: Watch, app: str) -> None:
+    watch.send(watch.device.close_app, watch.device.find_app(app).package)
+
+
+@BUILTIN.action("")
+def tap(watch: Watch, target: Element) -> None:
+    watch.send(watch.device.tap, scrolling.reach(watch, target))
+
+
+@BUILTIN.action("")
+def long_press(watch: Watch, target: Element) -> None:
+    watch.send(watch.device.long_press, scrolling.reach(watch, target))
+
+
+@BUILTIN.action("focuses the field and replaces its text; submits nothing")
+def type_(watch: Watch, text: str, target: Element | None = None, append: bool = False) -> None:
+    entry.enter(watch, text, target, append)
+
+
+@BUILTIN.action("a switch or checkbox")
+def set_(watch: Watch, target: Element, on: bool) -> None:
+    switch = watch.screen.switch_of(target)
+    if switch is None:
+        raise ActionError(f"{target.label or 'That element'} is no switch.", fix="Tap it instead.")
+    if switch.checked != on:
+        watch.send(watch.device.tap, scrolling.reach(watch, switch if switch.clickable else target))
+
+
+@BUILTIN.action("one page towards that side")
+def scroll(watch: Watch, direction: Direction = "down", target: Element | None = None) -> None:
+    scrolling.page(watch, direction, target)
+
+
+@BUILTIN.action("scrolls until that text shows")
+def scroll_to(
+    watch: Watch, text: str, direction: Direction = "down", target: Element | None = None
+) -> None:
+    scrolling.until_shown(watch, text, direction, target)
+
+
+@BUILTIN.action("")
+def press(watch: Watch, key: Key) -> None:
+    watch.send(watch.device.press, key)
+
+
+@BUILTIN.action("only for what has no number; thousandths of the screen, 0-1000")
+def tap_at(watch: Watch, x: Thousandths, y: Thousandths, long: bool = False) -> None:
+    watch.send(watch.device.long_press if long else watch.device.tap, to_pixels(watch.screen, x, y))
+
+
+@BUILTIN.action("likewise")
+def swipe(watch: Watch, x1: Thousandths, y1: Thousandths, x2: Thousandths, y2: Thousandths) -> None:
+    watch.send(watch.device.swipe, to_pixels(watch.screen, x1, y1), to_pixels(watch.screen, x2, y2))
+
+
+@BUILTIN.action("until the screen changes")
+def wait(watch: Watch) -> None:
+    watch.changed_from(watch.screen, watch.patience)
+
+
+@BUILTIN.action("keeps a fact from this screen that a later step will type or the answer needs")
+def read(name: str, question: str, value: str) -> None:
+    """The reasoner has read it already. The step is there so that a skill learns to ask."""

@@ -1,0 +1,87 @@
+"""Entering text, and making sure that it arrived."""
+
+import re
+
+from dejatap.actions import scrolling
+from dejatap.actions.watch import Watch
+from dejatap.errors import ActionError
+from dejatap.screen import Element, Screen, compare, fold
+
+
+def enter(watch: Watch, text: str, target: Element | None, append: bool) -> None:
+    field = target if target and target.editable and target.focused else watch.screen.focused
+    if target and field is not target:
+        field = _focus(watch, target)
+    wanted = (field.value if field and append else "") + text
+    if _typed(watch, text, field, append, wanted):
+        return
+    # Characters were lost, or the field only seemed to have the focus.
+    field = _again(watch.screen, field)
+    field = field and _focus(watch, field)
+    if not _typed(watch, wanted, field, False, wanted):
+        held = _again(watch.screen, field)
+        raise ActionError(f"The field holds {held.value if held else ''!r} after typing twice.")
+
+
+def _focus(watch: Watch, target: Element) -> Element | None:
+    """Tap it, and give the field that took the focus: a search bar may open a page with one."""
+    before = watch.screen
+    watch.send(watch.device.tap, scrolling.reach(watch, target))
+
+    def moved(screen: Screen) -> bool:
+        field = screen.focused
+        if field is None:
+            return False
+        return _same(field, target) or not (before.focused and _same(field, before.focused))
+
+    if watch.until(moved):
+        return watch.screen.focused
+    if watch.screen.focused:
+        raise ActionError("Another field kept the focus, so nothing was typed.")
+    return _again(watch.screen, target) if target.editable else None
+
+
+def _typed(watch: Watch, text: str, field: Element | None, append: bool, wanted: str) -> bool:
+    before = watch.screen
+    value = watch.secrets.reveal(text)
+    watch.secrets_typed |= value != text
+    watch.send(watch.device.type, value, field, append)
+    if field is None:
+        return True
+
+    def arrived(screen: Screen) -> bool:
+        now = _again(screen, field)
+        if now is None or (field.password and (now.text or not field.hint)):
+            return True
+        if _gist(now.value) == _gist(wanted):
+            return True
+        # Some fields turn what is typed into a chip, or move on by themselves when they are full.
+        chip = screen.shows(wanted) and not before.shows(wanted) and not now.value
+        return chip or (not now.value and compare(before, screen).kind in ("page", "app"))
+
+    return watch.until(arrived)
+
+
+def _again(screen: Screen, field: Element | None) -> Element | None:
+    if field is None:
+        return None
+    fields = [each for each in screen.elements if each.editable and _same(each, field)]
+    return max(fields, key=lambda each: (each.focused, each.bounds == field.bounds), default=None)
+
+
+def _same(one: Element, other: Element) -> bool:
+    """The same field, though the keyboard may have moved it and its text may have changed."""
+    if one.id and other.id and one.id != other.id:
+        return False
+    return one.bounds.contains(*other.bounds.centre) or _path(one) == _path(other)
+
+
+def _path(element: Element) -> list[int]:
+    parent = element.parent
+    return [*_path(parent), parent.children.index(element)] if parent else []
+
+
+def _gist(text: str) -> str:
+    """Letters and digits only: fields add spaces and dashes, and dumps show an emoji as dots."""
+    gist = re.sub(r"[\W_]|[\U00010000-\U0010ffff]", "", fold(text))
+    return gist or ("." if text.strip() else "")

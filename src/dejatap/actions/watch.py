@@ -1,0 +1,129 @@
+"""Reading the screen until something holds. Every wait of a run goes through here."""
+
+import time
+from collections.abc import Callable, Iterator
+from typing import ParamSpec
+
+from dejatap.actions.secrets import Secrets
+from dejatap.devices.protocol import Device
+from dejatap.errors import ActionError, DeviceLost
+from dejatap.screen import Screen, compare, pixels
+
+Given = ParamSpec("Given")
+# A reading takes longer than this on a real phone; it only keeps an instant device from spinning.
+READING_PERIOD = 0.04
+RETRY_PERIOD = 0.25
+# As shares of the `patience` setting, which is 10 s. An app answers a tap well within 2 s unless
+# it shows that it is loading, and a phone that dropped off Wi-Fi is back within 30 s or not soon.
+QUIET_SHARE = 0.2
+AWAY_SHARE = 3
+
+
+class Watch:
+    """A device, and the last screen read from it with its secrets redacted."""
+
+    def __init__(
+        self,
+        device: Device,
+        secrets: Secrets,
+        patience: float,
+        on_lost: Callable[[str], None] = lambda cause: None,
+        may_go_on: Callable[[], None] = lambda: None,
+    ) -> None:
+        self.device = device
+        self.secrets = secrets
+        self.patience = patience
+        self.quiet = patience * QUIET_SHARE
+        self.may_go_on = may_go_on
+        self._on_lost = on_lost
+        self._screen: Screen | None = None
+        self._still = False
+        self.secrets_typed = False
+        self.inputs = 0
+        self.sent_on: Screen | None = None
+
+    @property
+    def screen(self) -> Screen:
+        return self._screen or self.read()
+
+    @property
+    def is_fresh(self) -> bool:
+        return self._screen is not None
+
+    def send(self, put: Callable[Given, None], *args: Given.args, **kwargs: Given.kwargs) -> None:
+        """Give the device an input, after which the last reading is out of date."""
+        self.sent_on = self._screen or self.sent_on
+        self.inputs += 1
+        self.forget()
+        put(*args, **kwargs)
+
+    def forget(self) -> None:
+        """Time has passed or something was done, so the last reading is not to be trusted."""
+        self._screen = None
+
+    def read(self) -> Screen:
+        try:
+            raw = self.device.read()
+        except (DeviceLost, ActionError) as error:
+            self._on_lost(error.message)
+            raw = self._read_once_back(error)
+        screen = self.secrets.redact_screen(raw)
+        self._still = self._screen is not None and compare(self._screen, screen).kind == "none"
+        self._screen = screen
+        return screen
+
+    def _read_once_back(self, error: DeviceLost | ActionError) -> Screen:
+        for _ in self._ticks(self.patience * AWAY_SHARE, RETRY_PERIOD):
+            try:
+                self.device.reconnect()
+                return self.device.read()
+            except (DeviceLost, ActionError) as again:
+                error = again
+        raise DeviceLost(error.message, fix=error.fix or "Reconnect the phone.")
+
+    def readings(self, seconds: float) -> Iterator[Screen]:
+        """The present screen, then fresh ones until the time is up."""
+        for tick in self._ticks(seconds, READING_PERIOD):
+            yield self.read() if tick else self.screen
+
+    def until(self, holds: Callable[[Screen], object], seconds: float | None = None) -> bool:
+        return any(map(holds, self.readings(self.quiet if seconds is None else seconds)))
+
+    def changed_from(self, before: Screen, seconds: float | None = None) -> bool:
+        return self.until(lambda screen: compare(before, screen).kind != "none", seconds)
+
+    def still(self) -> Screen:
+        """The screen once two readings agree. One that never rests is taken as it is."""
+        self.until(lambda _: self._still)
+        return self.screen
+
+    def screenshot(self, screen: Screen | None = None) -> bytes | None:
+        """The display with secrets blanked, or None where the window forbids a capture."""
+        picture = self.device.screenshot()
+        if picture is None or not self.secrets.placeholders:
+            return picture
+        screen = screen or self.screen
+        if screen.blind:
+            # Nothing says where a secret might show.
+            return None if self.secrets_typed else picture
+        return pixels.blank(picture, self.secrets.areas(screen))
+
+    def toast(self) -> str | None:
+        try:
+            toast = self.device.toast()
+        except (DeviceLost, ActionError):
+            return None
+        return self.secrets.redact(toast) if toast else None
+
+    def _ticks(self, seconds: float, period: float) -> Iterator[int]:
+        deadline = time.monotonic() + seconds
+        tick = 0
+        while True:
+            began = time.monotonic()
+            yield tick
+            if began >= deadline:
+                return
+            self.may_go_on()
+            if tick:
+                time.sleep(max(0.0, began + period - time.monotonic()))
+            tick += 1

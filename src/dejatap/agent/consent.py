@@ -1,0 +1,181 @@
+"""The guard's place in the loop: find the target afresh, then let the step through or not."""
+
+from collections import Counter
+from decimal import Decimal
+
+from dejatap.actions import guard
+from dejatap.actions.call import Call
+from dejatap.actions.guard import Ask, Commit, Go, Ledger, Refuse, Repeat, Wanted
+from dejatap.agent.run import Halt, Run
+from dejatap.agent.state import Cleared, Outcome, Pending, Work
+from dejatap.errors import ActionError
+from dejatap.runs.events import Answered, Asked, Committing, Noted, Reviewed
+from dejatap.screen import Element, Screen, compare
+
+# Between placing an order and paying for it there may be a pop-up, a wait or a choice of card.
+MOST_STEPS_WITHIN_COMMIT = 3
+
+
+def clear(work: Work, run: Run) -> Cleared | None:
+    """None when the step is not to be taken as things stand; then the queue says what is left."""
+    pending = work.queue[0]
+    _check_limits(pending, run)
+    seen = run.watch.screen
+    try:
+        call = pending.call = _completed(pending.call, run)
+    except ActionError as error:
+        return _drop(work, str(error))
+    element = call.target.find(seen) if call.target else None
+    if (call.target and element is None) or _moved_on(pending, run, seen):
+        return _drop(work, f"The screen changed before {call.describe()}, so it was not done.")
+    if pending.source in ("probe", "recovery") and not _harmless(call, seen, element):
+        return _drop(work, f"{call.describe()} might change something, so it was not done.")
+    if _was_handled(pending, run, seen, element):
+        work.following = False
+        return _drop(work, "An earlier round dealt with that item. Pick another.")
+    ruling = _ruling(work, run, call, seen, element)
+    if getattr(ruling, "commit", None) and run.watch.still().digest != seen.digest:
+        # An amount may still have been loading: rule again on the screen at rest.
+        element = call.target.find(run.watch.screen) if call.target else None
+        if (call.target and element is None) or compare(seen, run.watch.screen).kind in _ELSEWHERE:
+            return _drop(work, f"The screen changed before {call.describe()}, so it was not done.")
+        ruling = _ruling(work, run, call, run.watch.screen, element)
+    return _obey(work, run, ruling, element)
+
+
+_ELSEWHERE = ("page", "dialog", "app")
+
+
+def _obey(
+    work: Work, run: Run, ruling: Go | Ask | Repeat | Refuse, element: Element | None
+) -> Cleared | None:
+    source = work.queue[0].source
+    match ruling:
+        case Go(commit, cost) if not (commit and source == "dismissal"):
+            run.aim = (len(run.journal.steps) + 1, element)
+            return Cleared(step=run.aim[0], commit=commit, cost=cost)
+        case Refuse(reason):
+            run.journal.append(Noted(text=reason))
+            work.outcome = Outcome(kind="refused", reason=reason)
+        case Repeat(commit, _) if not work.errand and not _reviewed_since_commit(run):
+            reason = f"{commit.control} was sent once already."
+            work.outcome = Outcome(kind="unsure", reason=reason)
+        case Ask(commit, question) | Repeat(commit, question) if source != "dismissal":
+            run.ask(approval(commit, question))
+            return None
+        case _:
+            work.outcome = Outcome(
+                kind="stuck", reason="The only way past this screen is a commit."
+            )
+    work.queue = []
+    return None
+
+
+def approval(commit: Commit, question: str) -> Asked:
+    return Asked(wants="approval", text=question, subject=commit.fingerprint, shown=commit.shown)
+
+
+def _check_limits(pending: Pending, run: Run) -> None:
+    run.may_go_on()
+    run.archive.check_room()
+    if len(run.journal.steps) >= run.settings.max_steps:
+        raise Halt(
+            "failed",
+            f"It reached its limit of {run.settings.max_steps} steps. Raise it with --max-steps.",
+        )
+
+
+def _completed(call: Call, run: Run) -> Call:
+    """With its app as a package, and with the commit that its action declares."""
+    action = run.actions.get(call.action)
+    if action is None:
+        raise ActionError(f"There is no action {call.action}.")
+    update: dict[str, object] = {"commit": action.commit or call.commit}
+    if call.action in ("open_app", "close_app"):
+        update["args"] = {"app": run.device.find_app(str(call.args.get("app"))).package}
+    return call.model_copy(update=update)
+
+
+def _moved_on(pending: Pending, run: Run, now: Screen) -> bool:
+    if not pending.on or pending.call.action in ("open_app", "close_app", "wait", "read"):
+        return False
+    kind = compare(run.journal.screen(pending.on), now).kind
+    return kind in _ELSEWHERE or (kind == "scroll" and pending.call.action == "tap_at")
+
+
+def _drop(work: Work, why: str) -> None:
+    work.queue, work.warning = [], why
+    work.outcome = Outcome(kind="stuck", reason=why) if work.errand else None
+
+
+def _harmless(call: Call, screen: Screen, element: Element | None) -> bool:
+    return call.action in ("open_app", "close_app") or guard.harmless(call, screen, element)
+
+
+def _was_handled(pending: Pending, run: Run, screen: Screen, element: Element | None) -> bool:
+    if not (run.handled and element and pending.call.action in ("tap", "long_press")):
+        return False
+    row = screen.row_of(element)
+    ours = {record.acting.row[0] for record in run.journal.steps if record.acting.row}
+    return row is not None and row.title in run.handled and row.title not in ours
+
+
+def _ruling(
+    work: Work, run: Run, call: Call, screen: Screen, element: Element | None
+) -> Go | Ask | Repeat | Refuse:
+    wanted, ledger = Wanted(run.order.task, work.values, (), ()), Ledger((), False, (), Decimal(0))
+    if guard.commit_of(call, screen, element) or run.journal.all(Committing):
+        wanted, ledger = _wanted(work, run), _ledger(run)
+    return guard.rule(call, screen, element, run.policy, wanted, ledger)
+
+
+def _wanted(work: Work, run: Run) -> Wanted:
+    taken = [record.acting for record in run.journal.steps if record.verdict != "wrong"]
+    return Wanted(
+        task=run.order.task,
+        values={**work.values, **work.slots},
+        picked=[
+            text
+            for acting in taken
+            if acting.call.target and acting.source != "dismissal"
+            for text in (acting.call.target.label, *acting.row)
+        ],
+        typed=[str(acting.call.args["text"]) for acting in taken if acting.call.action == "type"],
+    )
+
+
+def _ledger(run: Run) -> Ledger:
+    journal = run.journal
+    unused: Counter[str] = Counter()
+    for event in journal.events:
+        if isinstance(event, Answered) and event.yes:
+            unused[event.subject] = 1
+        elif isinstance(event, Committing):
+            unused[event.commit.fingerprint] = 0
+    return Ledger(
+        sent=[event.commit for event in journal.all(Committing)],
+        follows=_follows(run),
+        approved=list(+unused),
+        spent=journal.spent(),
+    )
+
+
+def _follows(run: Run) -> bool:
+    """The last commit led straight to this screen."""
+    last = run.journal.last(Committing)
+    if last is None:
+        return False
+    sent, *since = run.journal.steps[last.step - 1 :]
+    since = [record for record in since if record.acting.source != "dismissal"]
+    strayed = any(
+        record.acting.source in ("recovery", "probe")
+        or (record.acting.call.action != "wait" and record.acted and record.acted.change == "page")
+        for record in since
+    )
+    moved = compare(run.journal.screen(sent.acting.before), run.watch.screen).kind in _ELSEWHERE
+    return moved and not strayed and len(since) <= MOST_STEPS_WITHIN_COMMIT
+
+
+def _reviewed_since_commit(run: Run) -> bool:
+    kinds = (e for e in reversed(run.journal.events) if isinstance(e, Reviewed | Committing))
+    return isinstance(next(kinds, None), Reviewed)

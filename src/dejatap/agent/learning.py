@@ -1,0 +1,137 @@
+"""Handing a reviewed success to memory."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from dejatap.actions.call import Taken
+from dejatap.agent import handled
+from dejatap.agent.run import Run
+from dejatap.agent.state import Reviewing, Supervision
+from dejatap.errors import ActionError, DeviceLost
+from dejatap.memory.learning import Success, learn, learn_plan
+from dejatap.memory.skill import Skill
+from dejatap.runs.events import Asked, Learned
+from dejatap.runs.journal import Journal, Record
+from dejatap.screen import Screen
+
+_FOUND = ("explored", "healed")
+_NEXT_ITEM = "the next item that the task applies to"
+
+
+def app_version(run: Run, app: str) -> str:
+    with suppress(ActionError, DeviceLost):
+        return run.device.app_version(app) if app else ""
+    return ""
+
+
+def from_goal(state: Supervision, review: Reviewing, run: Run) -> None:
+    work = review.work
+    records = [r for r in run.steps_of(work.index) if r.acting.source not in ("probe", "given")]
+    followed = run.skill(work.skills[0]) if work.skills else None
+    found = any(record.acting.source in _FOUND for record in records)
+    if followed:
+        run.memory.skills.record(followed, not found, app_version(run, followed.app))
+    if not found and not any(record.acting.source == "dismissal" for record in records):
+        return
+    picks = [record.acting.step for record in handled.picks(run)] if run.order.round else []
+    run.camera.wait()
+    steps = trace(run.journal, records, run.journal.screen(review.claimed_on), picks)
+    run.memory.maps.note(steps)
+    if found and review.reviewed:
+        kept = _since_restart(records)
+        _learn(state, review, run, steps[len(records) - len(kept) :], followed)
+
+
+def _learn(
+    state: Supervision, review: Reviewing, run: Run, steps: list[Taken], mends: Skill | None
+) -> None:
+    work, last = review.work, steps[-1].after
+    assert state.plan and work.outcome
+    version = app_version(run, mends.app if mends else last.app)
+    asks = work.outcome.answer is not None and (work.goal.question or work.wants_answer or mends)
+    skill = learn(
+        Success(
+            task=work.goal.text,
+            steps=steps,
+            today=run.today,
+            values={**work.values, **work.slots},
+            quotes=[quote for quote in review.quotes if last.shows(quote)],
+            closed=review.closed,
+            question=work.goal.text if asks else "",
+            app_version=version,
+            intent=state.plan.intent,
+            run=run.journal.run,
+            last_picture=run.camera.picture() if last.blind else None,
+            mends=mends,
+            bound=work.slots,
+        )
+    )
+    if skill:
+        if skill.app != last.app and not mends:
+            skill = skill.model_copy(update={"app_version": app_version(run, skill.app)})
+        _save(skill, mends, run)
+
+
+def from_task(state: Supervision, run: Run) -> None:
+    assert state.plan
+    recalled = run.skill(state.recalled[0]) if state.recalled else None
+    if recalled and recalled.goals:
+        run.memory.skills.record(recalled, True)
+    if recalled and state.confirmed and _may_add_wording(recalled, run):
+        run.memory.skills.add_wording(recalled, run.order.task, state.slots)
+    if not recalled and len(state.plan.goals) > 1 and run.journal.steps:
+        goals = [goal.text for goal in state.plan.goals]
+        if plan := learn_plan(run.order.task, goals, state.plan.values, run.journal.run):
+            _save(plan, None, run)
+
+
+def _may_add_wording(skill: Skill, run: Run) -> bool:
+    if not (skill.commits or any(record.committing for record in run.journal.steps)):
+        return True
+    text = f"From now on, run the skill {skill.name} for tasks worded like this one?"
+    person = run.control.person
+    return bool(person and person(Asked(wants="approval", text=text, subject="wording")))
+
+
+def _save(skill: Skill, mends: Skill | None, run: Run) -> None:
+    saved = run.memory.skills.save(skill, mends=mends)
+    run.memory.skills.record(saved, True, skill.app_version)
+    run.journal.append(Learned(skill=saved.name, version=saved.version))
+
+
+def _since_restart(records: Sequence[Record]) -> Sequence[Record]:
+    """What came before a restart led nowhere, unless it left something behind."""
+    for place in reversed(range(len(records))):
+        acting = records[place].acting
+        if acting.source == "recovery" and acting.call.action == "close_app":
+            kept = any(record.acting.lasting for record in records[:place])
+            return records if kept else records[place + 1 :]
+    return records
+
+
+def trace(
+    journal: Journal, records: Sequence[Record], last: Screen, picks: Sequence[int] = ()
+) -> list[Taken]:
+    """The steps with their screens. Each ends on the screen that the next began on, at rest."""
+    screens = [*(journal.screen(record.acting.before) for record in records), last]
+    steps = []
+    for record, before, after in zip(records, screens, screens[1:], strict=False):
+        call = record.acting.call
+        if record.acted and record.acted.returned is not None:
+            call = call.model_copy(
+                update={"args": {**call.args, "returned": record.acted.returned}}
+            )
+        if record.acting.step in picks and not call.choose and record.acting.source in _FOUND:
+            call = call.model_copy(update={"choose": _NEXT_ITEM})
+        steps.append(
+            Taken(
+                call=call,
+                before=before,
+                after=after,
+                verdict=record.verdict,
+                picture=journal.kept(record.picture) if before.blind and record.picture else None,
+                origin=record.acting.origin or None,
+                dismissal=record.acting.source == "dismissal",
+            )
+        )
+    return steps

@@ -1,0 +1,131 @@
+"""Moves that get back to known ground: reopening and restarting the app, and following its map."""
+
+from dejatap.actions.call import Call
+from dejatap.agent import consent, repeats
+from dejatap.agent.run import Run
+from dejatap.agent.state import Pending, Work
+from dejatap.memory import replay
+from dejatap.memory.skill import Skill
+from dejatap.runs.events import Answered, Committing, Recovering, Trying
+from dejatap.screen import Signature
+
+MOST_REOPENINGS = 2
+MOST_MAP_STEPS = 8
+
+
+def _on_app(action: str, app: str) -> Pending:
+    call = Call(action=action, args={"app": app})
+    return Pending(call=call, source="recovery", changes=False)
+
+
+def _count(work: Work, run: Run, action: str) -> int:
+    return sum(
+        record.acting.source == "recovery" and record.acting.call.action == action
+        for record in repeats.of_try(work, run)
+    )
+
+
+def restart(work: Work, run: Run, app: str, cause: str) -> bool:
+    if not app or "close_app" not in run.actions or "open_app" not in run.actions:
+        return False
+    run.journal.append(Recovering(level=2, cause=cause))
+    work.queue = [_on_app("close_app", app), _on_app("open_app", app)]
+    return True
+
+
+def reopen(work: Work, run: Run, app: str) -> bool:
+    if "open_app" not in run.actions or _count(work, run, "open_app") >= MOST_REOPENINGS + 1:
+        return False
+    run.journal.append(Recovering(level=2, cause=f"The run left {app}."))
+    work.queue = [_on_app("open_app", app)]
+    return True
+
+
+def return_to_app(work: Work, run: Run, skill: Skill) -> bool:
+    apps = {skill.app} | {step.page.app for step in skill.walk() if step.page}
+    been = [record.acting.app for record in run.steps_of(work.index)]
+    last = next((app for app in reversed(been) if app in apps), skill.app if been else "")
+    now = run.watch.screen.app
+    return bool(last) and now != last and now != skill.app and reopen(work, run, last)
+
+
+def go_to_start(work: Work, run: Run, skill: Skill) -> bool:
+    """From elsewhere in the skill's app: by the map where it knows a way, else by a restart."""
+    first = next((step.page for step in skill.steps if step.page and not step.open_app), None)
+    if first and first.same_page(run.watch.screen.signature):
+        return False
+    if first and not _count(work, run, "close_app"):
+        work.heading = first
+        if follow_map(work, run):
+            return True
+    if not skill.steps[0].open_app or _count(work, run, "close_app"):
+        return False
+    return restart(work, run, skill.steps[0].open_app, "The app is not where the skill starts.")
+
+
+def app_of(work: Work, run: Run) -> str:
+    """The app that the goal is pursued in."""
+    if work.skills and (app := run.skill(work.skills[0]).app):
+        return app
+    calls = [record.acting for record in run.steps_of(work.index)]
+    opened = [str(acting.call.args["app"]) for acting in calls if acting.call.action == "open_app"]
+    if opened:
+        return opened[-1]
+    apps = [acting.app for acting in calls] or [run.watch.screen.app]
+    return max(reversed(apps), key=apps.count)
+
+
+def start_over(work: Work, run: Run, cause: str) -> None:
+    """Restart the app, then head for where things last went well."""
+    app = app_of(work, run)
+    restart(work, run, app, cause)
+    if work.skills and not any(record.acting.lasting for record in run.steps_of(work.index)):
+        work.cursor = replay.start(run.skill(work.skills[0]), work.slots, run.today)
+    else:
+        work.heading = _last_good_screen(work, run, app)
+
+
+def carry_over(earlier: Work, work: Work) -> None:
+    """What a new plan keeps of the try before it. The skill has had its chances."""
+    work.queue, work.notes, work.warning = earlier.queue, earlier.notes, earlier.warning
+    if earlier.skills:
+        work.cursor = None
+
+
+def after_unseen_commit(work: Work, run: Run, sent: Committing) -> None:
+    """Nothing shows whether it went through, and only a person's fresh yes may send it again."""
+    question = (
+        f"“{sent.commit.control}” was sent at step {sent.step}, and nothing shows that the task is"
+        " done. Check on the phone. Go on, which may send it a second time?"
+    )
+    asked = consent.approval(sent.commit, question)
+    answered = [each for each in run.journal.all(Answered) if each.subject == asked.subject]
+    tried = run.journal.last(Trying)
+    if not (answered and tried and answered[-1].at > max(sent.at, tried.at)):
+        run.ask(asked)
+    origin = run.journal.steps[sent.step - 1].acting.origin
+    if work.cursor and origin:
+        work.cursor = work.cursor.but(at=origin[0], floor=0, left="", rewinds=0)
+
+
+def _last_good_screen(work: Work, run: Run, app: str) -> Signature | None:
+    for record in reversed(run.steps_of(work.index)):
+        if record.verdict == "success" and record.acting.app == app and record.acting.content:
+            if record.acting.source in ("explored", "replayed", "healed"):
+                return run.journal.screen(record.acting.before).signature
+    return None
+
+
+def follow_map(work: Work, run: Run) -> bool:
+    """One step towards the screen that the try is heading for."""
+    screen = run.watch.screen
+    walked = sum(record.acting.source == "recovery" for record in repeats.of_try(work, run))
+    call = None
+    if work.heading and not work.heading.same_page(screen.signature) and walked < MOST_MAP_STEPS:
+        call = run.memory.maps.way(screen, work.heading)
+    if call is None:
+        work.heading = None
+        return False
+    run.journal.append(Recovering(level=3, cause="The app map knows a way from here."))
+    work.queue = [Pending(call=call, source="recovery")]
+    return True

@@ -1,0 +1,224 @@
+"""The skill's answer to "what next?", and the ways back to it that need no model."""
+
+from dataclasses import replace
+from typing import Any
+
+from dejatap.actions.call import Call
+from dejatap.agent import recovery, repeats, watching
+from dejatap.agent.run import Halt, Run
+from dejatap.agent.state import Outcome, Pending, Work
+from dejatap.memory import replay
+from dejatap.memory.replay import Act, Cursor, Finished, Judge, Misfit, Move
+from dejatap.memory.skill import Skill
+from dejatap.reasoning.protocol import Judgment
+from dejatap.runs.events import NOTHING_CHANGED, Noted, Recalled, Recovering
+from dejatap.runs.journal import Record
+from dejatap.screen.obstacles import obstacle
+
+
+def begin(work: Work, run: Run) -> None:
+    work.cursor = _start(run.skill(work.skills[0]), work, run) if work.skills else None
+    work.following = True
+
+
+def _start(skill: Skill, work: Work, run: Run) -> Cursor:
+    return replay.start(skill, work.slots, run.today, run.handled)
+
+
+def decide(work: Work, run: Run) -> bool:
+    """False when the skill does not fit and the reasoner must take over."""
+    if work.cursor is None:
+        return False
+    skill = run.skill(work.skills[0])
+    work.cursor = work.cursor.but(skip_rows=run.handled)
+    if not work.following and not _rejoined(work, run, skill):
+        return False
+    match _awaited(work, run, skill):
+        case Act() as act:
+            work.queue = [
+                Pending(
+                    call=act.call,
+                    source="replayed",
+                    changes=act.changes,
+                    origin=act.origin,
+                    then=act.then,
+                    keeps=act.keeps,
+                )
+            ]
+        case Judge() as judge:
+            _judge(work, run, skill, judge)
+        case Finished() as finished:
+            _finish(work, run, finished)
+        case Misfit(reason):
+            return _mend(work, run, skill, reason)
+    return True
+
+
+def _move(work: Work, run: Run, skill: Skill, cursor: Cursor) -> Move:
+    screen = run.watch.screen
+    move = replay.next_move(skill, cursor, screen, run.camera.fresh)
+    if isinstance(move, Act):
+        if move.call.action not in run.actions:
+            return Misfit(f"This agent has no action {move.call.action}.")
+        if repeats.failed_twice(work, run, move.call, screen):
+            return Misfit(f"{move.call.describe()} did nothing, twice.")
+        if move.changes and len(list(repeats.alike(run, move.call, screen, work.begun))) > 3:
+            return Misfit(f"{move.call.describe()} keeps leading back here.")
+    return move
+
+
+def _awaited(work: Work, run: Run, skill: Skill) -> Move:
+    """The next step as soon as it fits, without waiting for the screen to rest."""
+    assert work.cursor
+    last = next(reversed(repeats.of_try(work, run)), None)
+    if last is None or last.verdict == "no_change":
+        seconds = 0.0
+    else:
+        seconds = run.watch.patience if last.committing else run.watch.quiet
+    for screen in run.watch.readings(seconds):
+        move = _move(work, run, skill, work.cursor)
+        if isinstance(move, Judge):
+            run.watch.still()
+            move = _move(work, run, skill, work.cursor)
+        if not isinstance(move, Misfit) or (screen.digest != work.waited and obstacle(screen)):
+            break
+    return move
+
+
+def _rejoined(work: Work, run: Run, skill: Skill, cursor: Cursor | None = None) -> bool:
+    cursor = cursor or work.cursor
+    found = cursor and replay.rejoin(skill, cursor, run.watch.screen, run.camera.fresh)
+    if not found or isinstance(_move(work, run, skill, found), Misfit):
+        return False
+    work.cursor, work.following, work.heading = found, True, None
+    return True
+
+
+def _mend(work: Work, run: Run, skill: Skill, reason: str) -> bool:
+    if watching.clear_the_way(work, run):
+        return True
+    underway = any(
+        record.acting.call.action != "open_app"
+        for record in repeats.of_try(work, run)
+        if record.acting.source == "replayed"
+    )
+    if run.order.replay_only and underway:
+        raise Halt("failed", f"The skill {skill.name} does not fit: {reason}")
+    if _rejoined(work, run, skill) or _other_version(work, run):
+        return True
+    if recovery.return_to_app(work, run, skill) or recovery.follow_map(work, run):
+        return True
+    if not underway and recovery.go_to_start(work, run, skill):
+        return True
+    if run.order.replay_only:
+        raise Halt("failed", f"The skill {skill.name} does not fit: {reason}")
+    run.journal.append(Noted(text=f"The skill does not fit here: {reason}"))
+    work.following, work.warning = False, f"The stored steps stopped fitting: {reason}"
+    work.example = skill.outline()
+    return False
+
+
+def _other_version(work: Work, run: Run) -> bool:
+    if any(record.acting.lasting for record in run.steps_of(work.index)):
+        return False
+    for reference in work.skills[1:]:
+        other = run.skill(reference)
+        if set(other.slots) <= set(work.slots) and _rejoined(
+            work, run, other, _start(other, work, run)
+        ):
+            work.skills = [reference, *work.skills[work.skills.index(reference) + 1 :]]
+            run.journal.append(
+                Recalled(
+                    verdict="replay", skill=other.name, version=other.version, slots=work.slots
+                )
+            )
+            return True
+    return False
+
+
+def _judge(work: Work, run: Run, skill: Skill, judge: Judge) -> None:
+    assert work.cursor
+    is_answer = judge.kind == "read" and sum(bool(step.read) for step in skill.walk()) == 1
+    judgment = _judgment(work, run, judge.question, is_answer and bool(skill.steps[-1].read))
+    with run.thinking(judge.kind) as reasoner:
+        answer = getattr(reasoner, judge.kind)(replace(judgment, options=judge.options))
+    if answer is None:
+        work.warning = f"Nothing on the screen answered: {judge.question}"
+        work.cursor = None
+        run.journal.append(Noted(text=work.warning))
+    else:
+        work.cursor = judge.answered(answer)
+
+
+def _judgment(work: Work, run: Run, question: str, is_answer: bool) -> Judgment:
+    known = dict(work.cursor.values) if work.cursor else {}
+    known |= {f"note {number}": note for number, note in enumerate(work.notes, 1)}
+    return Judgment(
+        task=work.goal.text,
+        question=question,
+        screen=run.watch.screen,
+        schema=run.order.answer_schema if is_answer and work.wants_answer else None,
+        values={name: str(value) for name, value in known.items()},
+        screenshot=run.camera.picture,
+    )
+
+
+def _finish(work: Work, run: Run, finished: Finished) -> None:
+    answer: Any = finished.answer
+    schema = run.order.answer_schema if work.wants_answer else None
+    if schema and not _fits(answer, schema):
+        judgment = _judgment(work, run, work.goal.text, is_answer=True)
+        with run.thinking("read") as reasoner:
+            answer = reasoner.read(judgment)
+        if answer is None:
+            work.cursor, work.warning = None, "The screen does not hold the answer yet."
+            return
+    work.outcome = Outcome(kind="shown", answer=answer, evidence=list(finished.evidence))
+
+
+def _fits(answer: Any, schema: dict[str, Any]) -> bool:
+    import jsonschema
+
+    return jsonschema.Draft202012Validator(schema).is_valid(answer)
+
+
+def after_step(work: Work, run: Run, pending: Pending, record: Record) -> None:
+    """Move the cursor on, or leave it so that the step is taken again."""
+    assert record.acted
+    acted, call = record.acted, pending.call
+    if work.cursor and pending.source == "healed" and record.acting.lasting:
+        if acted.verdict == "success" or record.committing:
+            skill, before = run.skill(work.skills[0]), run.journal.screen(record.acting.before)
+            work.cursor = replay.overtaken(skill, work.cursor, before, lambda: None)
+    elif pending.then is None:
+        return
+    elif acted.verdict == "success" or record.committing:
+        work.cursor = pending.then
+        if pending.keeps:
+            work.cursor = pending.then.knowing(pending.keeps, acted.returned)
+    elif pending.changes is None and acted.cause == NOTHING_CHANGED and not _is_blind(record):
+        # Nobody knows whether this step should show. If the next does not fit, rejoin comes back.
+        work.cursor = pending.then
+    elif run.order.replay_only:
+        raise Halt("failed", f"{call.describe()} failed. {acted.cause}")
+    else:
+        run.journal.append(Recovering(level=1, cause=f"{call.describe()} failed. {acted.cause}"))
+
+
+def _is_blind(record: Record) -> bool:
+    return not record.acting.content
+
+
+def step_back(work: Work, run: Run) -> bool:
+    """With no reasoner to ask: undo a step that may have hit its neighbour, to take it again."""
+    steps = repeats.of_try(work, run)
+    taken = [record for record in steps if record.acting.source == "replayed"]
+    backs = sum(record.acting.source == "recovery" for record in steps)
+    if not taken or taken[-1].acting.lasting or taken[-1].verdict == "no_change" or backs >= 3:
+        return False
+    if run.watch.screen.signature.same_page(run.journal.screen(taken[-1].acting.before).signature):
+        return False
+    run.journal.append(Recovering(level=1, cause="The last step led to an unknown screen."))
+    work.queue = [Pending(call=Call(action="press", args={"key": "back"}), source="recovery")]
+    work.following = True
+    return True

@@ -1,0 +1,136 @@
+"""The Reviewer: is the goal reached? It may probe, and code checks what it quotes."""
+
+from dataclasses import replace
+from typing import Literal
+
+from dejatap.agent import evidence, watching
+from dejatap.agent.evidence import Refused
+from dejatap.agent.flow import Flow
+from dejatap.agent.run import Run, as_past
+from dejatap.agent.state import Pending, Reviewing, Work
+from dejatap.agent.worker import WORKER
+from dejatap.errors import NeedsModel
+from dejatap.reasoning.protocol import Case, Review
+from dejatap.runs.events import Reviewed
+from dejatap.screen import Screen, pixels
+
+MOST_PROBES = 3
+MOST_PROBE_STEPS = 3
+
+
+def judge(state: Reviewing, run: Run) -> Literal["probe", "judge", "end"]:
+    work = state.work
+    assert work.outcome
+    shown = work.outcome.kind == "shown" and bool(work.outcome.evidence)
+    if shown and not any(r.acting.source == "healed" for r in run.steps_of(work.index)):
+        return _by_skill(state, run)
+    run.watch.until(lambda screen: not watching.is_loading(screen))
+    case = _case(state, run, run.watch.screen)
+    try:
+        with run.thinking("review") as reasoner:
+            review = reasoner.review(case)
+    except NeedsModel as error:
+        if shown:
+            return _by_skill(state, run)
+        review = Review("not_done", reasons=f"Nothing can tell whether it is done. {error}")
+    if review.probe and review.status != "done" and case.may_probe:
+        state.probe, state.probes = list(review.probe[:MOST_PROBE_STEPS]), state.probes + 1
+        return "probe"
+    held = evidence.weigh(review, work, run, case.screen) if review.status == "done" else []
+    if isinstance(held, Refused):
+        if not held.final and not state.objection and run.has_model:
+            state.objection = held.why
+            return "judge"
+        review, held = Review("not_done", f"The screen does not bear it out. {held.why}"), []
+    _conclude(state, run, review, held)
+    return "end"
+
+
+def probe(state: Reviewing, run: Run) -> Literal["judge"]:
+    queue = [Pending(call=call, source="probe") for call in state.probe]
+    work = state.work
+    WORKER(
+        Work(
+            goal=work.goal,
+            index=work.index,
+            attempt=work.attempt,
+            begun=work.begun,
+            errand=True,
+            queue=queue,
+        ),
+        run,
+    )
+    return "judge"
+
+
+def _by_skill(state: Reviewing, run: Run) -> Literal["end"]:
+    assert state.work.outcome
+    state.status, state.evidence = "done", state.work.outcome.evidence
+    run.journal.append(
+        Reviewed(goal=state.work.index, status="done", by="skill", evidence=state.evidence)
+    )
+    return "end"
+
+
+def _case(state: Reviewing, run: Run, screen: Screen) -> Case:
+    work = state.work
+    assert work.outcome
+    steps = run.steps_of(work.index)
+    earlier = []
+    # What was about to be sent or confirmed is often all that shows whether it was right.
+    lasting = [(n, r) for n, r in enumerate(steps, 1) if r.committing] or [
+        (n, r) for n, r in enumerate(steps, 1) if r.acting.source != "probe"
+    ]
+    for number, record in lasting[-1:]:
+        before = run.journal.screen(record.acting.before)
+        if before.digest != screen.digest and (
+            record.committing or before.dialog or record.acting.lasting
+        ):
+            earlier.append((f"before step {number}", before))
+    if state.probes and (claimed := run.journal.screen(state.claimed_on)).digest != screen.digest:
+        earlier.append(("before probing", claimed))
+    seen = [
+        replace(
+            past,
+            verdict=record.acted.verdict if record.acted else "progress",
+            expected="",
+            reply="",
+        )
+        for past, record in zip(as_past(steps), steps, strict=True)
+    ]
+    return Case(
+        task=run.order.task,
+        goal=work.goal,
+        steps=seen,
+        screen=screen,
+        actions=run.actions,
+        earlier=earlier,
+        toasts=evidence.toasts(steps),
+        answer=work.outcome.answer,
+        may_probe=state.probes < MOST_PROBES and bool(steps),
+        objection=state.objection,
+        screenshot=run.camera.picture,
+        redrawn=bool(steps) and evidence.only_redrew(steps[-1]),
+    )
+
+
+def _conclude(state: Reviewing, run: Run, review: Review, held: list[str]) -> None:
+    picture = run.camera.picture() if held == [evidence.CROPPED] else None
+    crop = picture and review.crop and pixels.to_webp(pixels.crop(picture, review.crop))
+    state.status, state.reasons, state.advice = review.status, review.reasons, review.advice
+    state.evidence, state.reviewed = held, True
+    state.closed = held == [evidence.CLOSED]
+    state.quotes = [quote for quote in held if quote in review.quotes]
+    run.journal.append(
+        Reviewed(
+            goal=state.work.index,
+            status=review.status,
+            reasons=review.reasons,
+            advice=review.advice,
+            evidence=held,
+            picture=run.journal.keep(crop) if crop else "",
+        )
+    )
+
+
+REVIEWER = Flow(Reviewing, judge, probe)

@@ -1,0 +1,174 @@
+"""What one run has at hand while a process works on it. None of this is checkpointed."""
+
+import threading
+import time
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from datetime import date
+from functools import cached_property
+from typing import Any
+
+from dejatap.actions.guard import Policy
+from dejatap.actions.registry import Registry
+from dejatap.actions.secrets import Secrets
+from dejatap.actions.watch import Watch
+from dejatap.agent.camera import Camera
+from dejatap.devices import Device
+from dejatap.errors import ActionError, InputError
+from dejatap.memory import Memory
+from dejatap.memory.skill import Skill
+from dejatap.reasoning.protocol import Past, Reasoner
+from dejatap.runs.archive import Archive
+from dejatap.runs.events import Answered, Asked, Event, Recovering, Spent, Status
+from dejatap.runs.journal import Journal, Record
+from dejatap.screen import Element
+from dejatap.settings import Settings
+
+
+class Halt(Exception):
+    """Ends the run here. Unless it is final, `resume` goes on from the last checkpoint."""
+
+    def __init__(self, status: Status, reason: str, final: bool = True) -> None:
+        super().__init__(reason)
+        self.status = status
+        self.reason = reason
+        self.final = final
+
+
+@dataclass
+class Control:
+    """The caller's hold on a run."""
+
+    stop: threading.Event = field(default_factory=threading.Event)
+    listeners: Sequence[Callable[[Journal, Event], None]] = ()
+    person: Callable[[Asked], bool | str] | None = None
+    """Answers on the spot. With nobody there, a question pauses the run."""
+    wait_for: Callable[[Awaitable[Any]], Any] | None = None
+    """Runs an async action on the caller's event loop."""
+
+
+@dataclass
+class Run:
+    journal: Journal
+    settings: Settings
+    device: Device
+    reasoner: Reasoner
+    has_model: bool
+    memory: Memory
+    archive: Archive
+    actions: Registry
+    secrets: Secrets
+    control: Control
+    episodes: Sequence[str] = ()
+    """How this agent's last tasks went."""
+
+    def __post_init__(self) -> None:
+        self.order = self.journal.order
+        self.watch = Watch(
+            self.device,
+            self.secrets,
+            self.settings.patience,
+            lambda cause: self.journal.append(Recovering(level=0, cause=cause)),
+            self.may_go_on,
+        )
+        self.camera = Camera(self.watch, self.journal)
+        self.aim: tuple[int, Element | None] | None = None
+        """The step that the guard cleared in this process, and its element on the last reading."""
+        self.before_picture: Future[bytes | None] | None = None
+        self._skills: dict[str, Skill] = {}
+        self._deadline = (
+            time.monotonic() + self.settings.max_seconds - self.journal.result().seconds
+        )
+
+    @cached_property
+    def policy(self) -> Policy:
+        try:
+            apps = frozenset(self.device.find_app(name).package for name in self.order.only_apps)
+        except ActionError as error:
+            raise InputError(f"--only-app: {error.message}", error.fix) from None
+        return Policy(frozenset(self.order.allow), self.order.max_spend, apps)
+
+    @cached_property
+    def today(self) -> date:
+        return self.device.now().date()
+
+    @cached_property
+    def handled(self) -> tuple[str, ...]:
+        return tuple(self.archive.handled(self.order.task) if self.order.round else ())
+
+    def may_go_on(self) -> None:
+        if self.control.stop.is_set():
+            raise Halt("stopped", "It was stopped on request.", final=False)
+        if time.monotonic() > self._deadline:
+            raise Halt("failed", f"It reached its limit of {self.settings.max_seconds:g} seconds.")
+
+    @contextmanager
+    def thinking(self, purpose: str) -> Iterator[Reasoner]:
+        """Every use of the reasoner goes through here, so that its cost is journalled."""
+        self.may_go_on()
+        if sum(s.input + s.output for s in self.journal.all(Spent)) >= self.settings.max_tokens:
+            raise Halt("failed", f"It reached its limit of {self.settings.max_tokens} tokens.")
+        usage = self.reasoner.usage
+        before = replace(usage)
+        try:
+            yield self.reasoner
+        finally:
+            if usage.calls != before.calls:
+                self.watch.forget()
+                self.journal.append(
+                    Spent(
+                        purpose=purpose,
+                        calls=usage.calls - before.calls,
+                        input=usage.input - before.input,
+                        output=usage.output - before.output,
+                    )
+                )
+
+    def ask(self, asked: Asked) -> Answered:
+        """A person's answer, given now. With nobody there the run pauses instead."""
+        self.journal.append(asked)
+        if self.control.person is None:
+            raise Halt("paused", asked.text, final=False)
+        began = time.monotonic()
+        said = self.control.person(asked)
+        self._deadline += time.monotonic() - began
+        self.watch.forget()
+        text = self.secrets.redact(said) if isinstance(said, str) else ""
+        answered = Answered(subject=asked.subject, yes=said is not False, text=text)
+        self.journal.append(answered)
+        if not answered.yes:
+            raise Halt("stopped", f"You said no: {asked.text}")
+        return answered
+
+    def answer_to(self, asked: Asked) -> Answered:
+        """The answer that this question already has, else a fresh one."""
+        given = [each for each in self.journal.all(Answered) if each.subject == asked.subject]
+        return given[-1] if given else self.ask(asked)
+
+    def keep_skill(self, skill: Skill) -> str:
+        reference = self.journal.keep(skill.model_dump_json(exclude_defaults=True).encode())
+        self._skills[reference] = skill
+        return reference
+
+    def skill(self, reference: str) -> Skill:
+        if reference not in self._skills:
+            self._skills[reference] = Skill.model_validate_json(self.journal.kept(reference))
+        return self._skills[reference]
+
+    def steps_of(self, goal: int) -> list[Record]:
+        return [record for record in self.journal.steps if record.acting.goal == goal]
+
+
+def as_past(records: Sequence[Record]) -> list[Past]:
+    return [
+        Past(
+            call=record.acting.call,
+            verdict=record.verdict,
+            change=record.acted.detail if record.acted else "its effect was not seen",
+            expected=record.acting.expect,
+            reply=record.acting.reply,
+        )
+        for record in records
+    ]

@@ -1,0 +1,277 @@
+"""Starts, resumes and ends runs on one device. Every way in comes through here."""
+
+import importlib
+import sqlite3
+import threading
+import weakref
+from collections import deque
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
+
+from dejatap.actions.builtin import BUILTIN
+from dejatap.actions.registry import Registry
+from dejatap.actions.secrets import Secrets
+from dejatap.agent import looping, notifying
+from dejatap.agent.master import MASTER
+from dejatap.agent.run import Control, Halt, Run
+from dejatap.agent.state import Supervision
+from dejatap.agent.turns import turn_on
+from dejatap.devices import Device, open_device
+from dejatap.errors import (
+    DejatapError,
+    DeviceLost,
+    InputError,
+    ModelUnreachable,
+    NeedsModel,
+    SetupError,
+    StoreError,
+)
+from dejatap.memory import Memory
+from dejatap.reasoning import reasoner_for
+from dejatap.reasoning.protocol import Reasoner
+from dejatap.runs.archive import Archive
+from dejatap.runs.events import Answered, Ended, Learned, Noted, Reflected, Started
+from dejatap.runs.journal import Journal
+from dejatap.runs.order import Order
+from dejatap.runs.result import Result
+from dejatap.settings import Settings
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+    from langgraph.checkpoint.base import BaseCheckpointSaver
+
+EPISODES_AT_HAND = 10
+# What a run keeps of the settings that it began with, for whichever process resumes it.
+_CARRIED = {
+    *("model", "planner_model", "reviewer_model", "model_format", "vision"),
+    *("max_steps", "max_failures", "max_seconds", "max_tokens"),
+}
+
+
+class Runner:
+    def __init__(
+        self,
+        settings: Settings,
+        model: "BaseChatModel | None" = None,
+        actions: Registry | None = None,
+        checkpointer: "BaseCheckpointSaver[Any] | None" = None,
+        **memory_options: Any,
+    ) -> None:
+        self.settings = settings
+        self.actions = actions or Registry(BUILTIN)
+        self._model = model
+        self._checkpointer = checkpointer
+        self._memory_options = memory_options
+        self._opened = ExitStack()
+        self._finalizer = weakref.finalize(self, self._opened.close)
+        self._device: Device | None = None
+        self._reasoner: tuple[object, Reasoner] | None = None
+        self._episodes: deque[str] = deque(maxlen=EPISODES_AT_HAND)
+        self._tell: Callable[[str], None] = lambda text: None
+        self._opening = threading.RLock()
+
+    @cached_property
+    def archive(self) -> Archive:
+        archive = Archive(self.settings, self._checkpointer)
+        self._opened.callback(archive.close)
+        return archive
+
+    @cached_property
+    def memory(self) -> Memory:
+        memory = Memory.open(self.settings, **self._memory_options)
+        self._opened.callback(memory.close)
+        return memory
+
+    @cached_property
+    def _master(self) -> Callable[[Supervision, Run], Supervision]:
+        return MASTER.compile(self.archive.checkpointer)
+
+    def device(self, resuming: str | None = None) -> Device:
+        """The device of the settings, or the one that a run to be resumed was on."""
+        with self._opening:
+            if self._device is None:
+                self._device = open_device(resuming, self.settings, resume=bool(resuming))
+                self._opened.callback(self._device.close)
+        if resuming and self._device.name != resuming:
+            raise InputError(
+                f"That run belongs on {resuming}, and this agent has {self._device.name}.",
+                fix="Resume it from an agent on its own device.",
+            )
+        return self._device
+
+    def close(self) -> None:
+        self._opened.close()
+        self._device = None
+        for name in ("archive", "memory", "_master"):
+            vars(self).pop(name, None)
+
+    def run(self, order: Order, control: Control) -> Result:
+        """Carry out the order, with every round of it if it is a loop."""
+        if not order.task.strip():
+            raise InputError("The task is empty.", fix='Give one, such as "open Settings".')
+        if order.notify:
+            notifying.reachable_at(order.notify)
+        carried = self.settings.model_dump(mode="json", include=_CARRIED, exclude_unset=True)
+        task = Secrets.from_environment(order.secrets).redact(order.task.strip())
+        order = order.model_copy(update={"task": task, "settings": carried})
+        result, _ = self._take(order, control)
+        return looping.go_on(order, result, partial(self._take, control=control), control)
+
+    def resume(
+        self,
+        run: str,
+        control: Control,
+        approve: bool | None = None,
+        answer: str | None = None,
+        notify: tuple[str, ...] = (),
+    ) -> Result:
+        self.archive.expire()
+        journal = self.archive.open(run)
+        if journal.is_over:
+            if approve is not None or answer is not None:
+                status = journal.result().status
+                raise InputError(f"Run {run} has ended ({status}).", fix="Start a new one.")
+            return journal.result()
+        said = _answer(journal, approve, answer)
+        if said and not said.yes:
+            with self.archive.holding(run):
+                journal.refresh()
+                journal.append(said, Ended(status="stopped", reason="You said no."))
+                self.archive.drop_checkpoints(run)
+            return journal.result()
+        order = journal.order.model_copy(update={"notify": notify})
+        result = self._drive(journal, order, control, said)
+        return looping.go_on(order, result, partial(self._take, control=control), control)
+
+    def _take(self, order: Order, control: Control) -> tuple[Result, bool]:
+        journal = self.archive.keyed(order) if order.key else None
+        if journal and journal.is_over:
+            return journal.result(), False
+        return self._drive(journal, order, control), True
+
+    def _drive(
+        self, journal: Journal | None, order: Order, control: Control, said: Answered | None = None
+    ) -> Result:
+        # It takes over a second, most of which the device spends connecting anyway.
+        threading.Thread(target=importlib.import_module, args=["langgraph.graph"]).start()
+        secrets = Secrets.from_environment(order.secrets)
+        settings = self._settings_for(order)
+        reasoner = self._reasoner_for(settings, order.instructions)
+        memory = self.memory
+        device = self.device(journal.device if journal else None)
+        with turn_on(device, "a run that is starting") as named:
+            journal = journal or self.archive.begin(order, device.name)
+            named(f"run {journal.run}")
+            with self.archive.holding(journal.run):
+                journal.refresh()
+                if journal.is_over:
+                    return journal.result()
+                journal.listeners = [partial(each, journal) for each in control.listeners]
+                self._tell = lambda text: journal.append(Noted(text=secrets.redact(text)))
+                if said:
+                    journal.append(said.model_copy(update={"text": secrets.redact(said.text)}))
+                has_model = reasoner.name != "rules"
+                run = Run(
+                    *(journal, settings, device, reasoner, has_model, memory, self.archive),
+                    *(self.actions, secrets, control, list(self._episodes)),
+                )
+                self._see_through(run)
+        return self._wrap_up(journal, order)
+
+    def _settings_for(self, order: Order) -> Settings:
+        own = self.settings.model_fields_set
+        return self.settings.model_copy(
+            update={name: value for name, value in order.settings.items() if name not in own}
+        )
+
+    def _reasoner_for(self, settings: Settings, instructions: str) -> Reasoner:
+        """Kept between runs, with what it has found out about its endpoint."""
+        wanted = (settings, instructions)
+        if self._reasoner is None or self._reasoner[0] != wanted:
+            model = self._model or settings.model
+            made = reasoner_for(model, settings, instructions, lambda text: self._tell(text))
+            self._reasoner = wanted, made
+        return self._reasoner[1]
+
+    def _see_through(self, run: Run) -> None:
+        """Whatever happens, the journal says how the run stands."""
+        run.journal.append(Started(device=run.device.name, reasoner=run.reasoner.name))
+        try:
+            state = self._master(Supervision(), run)
+        except BaseException as error:
+            ended, go_on = _ending(error)
+            reason = run.secrets.redact(ended.reason)
+            run.camera.close()
+            with suppress(StoreError):
+                run.journal.append(ended.model_copy(update={"reason": reason}))
+            if not go_on:
+                raise
+        else:
+            run.camera.close()
+            run.journal.append(Ended(status="done", answer=state.answer, evidence=state.evidence))
+
+    def _wrap_up(self, journal: Journal, order: Order) -> Result:
+        result = journal.result()
+        self._episodes.append(
+            f"“{result.task}” ended {result.status}. {result.answer or ''}".strip()
+        )
+        wanted = result.status == "paused" or (order.round is None and result.status != "done")
+        if order.notify and wanted and not notifying.notify(order.notify, result):
+            journal.append(Noted(text="The notification could not be delivered."))
+        with suppress(StoreError, sqlite3.Error):
+            if journal.is_over:
+                self.archive.drop_checkpoints(journal.run)
+            if journal.all(Learned) or journal.all(Reflected):
+                self.memory.tidy()
+            self.prune()
+        return result
+
+    def prune(self, keep: int | None = None, days: float | None = None) -> int:
+        return self.archive.prune(
+            self.settings.keep_runs if keep is None else keep,
+            self.settings.keep_days if days is None else days,
+        )
+
+
+def _answer(journal: Journal, approve: bool | None, answer: str | None) -> Answered | None:
+    asked, run = journal.open_question(), journal.run
+    if approve is not None and answer is not None:
+        raise InputError("Give either an approval or an answer, not both.")
+    if approve is False:
+        return Answered(subject=asked.subject if asked else "", yes=False)
+    if asked is None:
+        if approve or answer is not None:
+            raise InputError(f"Run {run} has asked nothing.", fix=f"Use `dejatap resume {run}`.")
+        return None
+    if asked.wants == "approval" and answer is not None:
+        raise InputError(f"Run {run} waits for a yes or no.", fix="Use --approve or --deny.")
+    if asked.wants == "answer" and approve:
+        raise InputError(f"Run {run} waits for an answer: {asked.text}", fix="Use --answer TEXT.")
+    if approve or answer is not None or asked.wants == "person":
+        return Answered(subject=asked.subject, text=answer or "")
+    return None
+
+
+def _ending(error: BaseException) -> tuple[Ended, bool]:
+    """How the run stands after this, and whether the caller gets a result rather than the error."""
+    match error:
+        case Halt():
+            return Ended(status=error.status, reason=error.reason, final=error.final), True
+        case NeedsModel():
+            return Ended(status="stopped", reason=str(error)), True
+        case DeviceLost() | ModelUnreachable():
+            return Ended(status="failed", reason=str(error), final=False), True
+        case StoreError():
+            return Ended(status="stopped", reason=str(error), final=False), True
+        case sqlite3.Error():
+            reason = f"Cannot write a checkpoint: {error}. Free some disk space."
+            return Ended(status="stopped", reason=reason, final=False), True
+        case SetupError() | InputError():
+            return Ended(status="failed", reason=str(error), final=False), False
+        case DejatapError():
+            return Ended(status="failed", reason=str(error)), True
+        case KeyboardInterrupt():
+            return Ended(status="stopped", reason="It was interrupted.", final=False), False
+    return Ended(status="failed", reason=f"{type(error).__name__}: {error}", final=False), False

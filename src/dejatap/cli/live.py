@@ -1,0 +1,137 @@
+"""A run in the terminal: a line for each step, the questions, and the result."""
+
+import json
+import sys
+from collections.abc import Callable
+from typing import NoReturn
+
+import typer
+
+from dejatap.agent.run import Control
+from dejatap.cli import output
+from dejatap.cli.output import Piece, say
+from dejatap.runs import events as e
+from dejatap.runs.journal import Journal
+from dejatap.runs.result import Result
+
+EXIT = {"done": 0, "failed": 1, "stopped": 1, "paused": 3}
+INTERRUPTED = 130
+_COLOURS = {"done": "green", "failed": "red", "stopped": "yellow", "paused": "yellow"}
+_SOURCES = {"explored": "cyan", "replayed": "green", "healed": "magenta"}
+
+
+def line_of(journal: Journal, event: e.Event) -> list[Piece]:
+    match event:
+        case e.Started():
+            place = journal.order.round
+            round_ = f", round {place.number}" if place else ""
+            return [
+                (f"Run {journal.run}{round_} on {event.device}, reasoner: {event.reasoner}", "dim")
+            ]
+        case e.Recalled(version=version) if version:
+            slots = "".join(f" {name}={value}" for name, value in event.slots.items())
+            return [(f"Skill {event.skill} v{version}{slots}", "dim")]
+        case e.Trying():
+            again = f" (try {event.attempt})" if event.attempt > 1 else ""
+            return [(f"Goal: {event.text}{again}", "bold")]
+        case e.Acted():
+            return _step(journal, event)
+        case e.Reviewed(status="partly" | "not_done"):
+            return [(f"     Review: {event.status.replace('_', ' ')}. {event.reasons}", "yellow")]
+        case e.Recovering():
+            return [
+                (f"     {e.RECOVERY_LEVELS[event.level].capitalize()}: {event.cause}", "yellow")
+            ]
+        case e.Reflected():
+            return [(f"     Reflection: {event.wrong} {event.instead}", "dim")]
+        case e.Noted():
+            return [(f"     {event.text}", "dim")]
+        case e.Learned():
+            return [(f"Learned {event.skill} v{event.version}", "dim")]
+    return []
+
+
+def _step(journal: Journal, acted: e.Acted) -> list[Piece]:
+    record = journal.steps[acted.step - 1]
+    acting = record.acting
+    return [
+        (f"{acted.step:>3}  ", "dim"),
+        (f"{acting.source:<10}", _SOURCES.get(acting.source, "yellow")),
+        " ".join(acting.call.describe().split()),
+        (f"  [{record.committing.commit.kind}]" if record.committing else "", "bold red"),
+        (f"  {acted.cause}" if acted.cause else "", "yellow"),
+        (f"  {acted.at - acting.at:.1f} s", "dim"),
+    ]
+
+
+def show_result(result: Result, journal: Journal | None, aside: bool = False) -> None:
+    counts = (
+        f"{result.steps.explored} explored, {result.steps.replayed} replayed, "
+        f"{result.model_calls} model calls, {result.seconds:.1f} s"
+    )
+    say((result.status.capitalize(), f"bold {_COLOURS[result.status]}"), f"  {counts}", aside=aside)
+    answer = result.answer
+    if answer is not None:
+        text = answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)
+        say(("Answer: ", "bold"), text, aside=aside)
+    if result.evidence:
+        say(("Evidence: ", "bold"), " · ".join(result.evidence), aside=aside)
+    if result.reason:
+        say(result.reason, aside=aside)
+    if journal and not journal.is_over:
+        asked = journal.open_question()
+        for line in asked.shown if asked else ():
+            say(("  │ ", "dim"), line, aside=aside)
+        how = {"approval": " --approve   (or --deny)", "answer": " --answer TEXT"}
+        command = f"dejatap resume {result.run}{how.get(asked.wants, '') if asked else ''}"
+        say("To go on: ", (command, "bold"), aside=aside)
+
+
+def _ask(asked: e.Asked) -> bool | str:
+    say((asked.text, "bold yellow"), aside=True)
+    for line in asked.shown:
+        say(("  │ ", "dim"), line, aside=True)
+    prompts = {"approval": "Go ahead? [y/N] ", "answer": "> ", "person": "Then press Enter. "}
+    print(prompts[asked.wants], end="", file=sys.stderr, flush=True)
+    said = sys.stdin.readline()
+    if not said:
+        raise KeyboardInterrupt
+    if asked.wants == "approval":
+        return said.strip().lower() in ("y", "yes", "是", "好")
+    return said.strip()
+
+
+class Live:
+    """Follows runs. With `--json`, all that it says goes to standard error."""
+
+    def __init__(self, as_json: bool) -> None:
+        self._as_json = as_json
+        self._journal: Journal | None = None
+        self._shown = ""
+        attended = bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
+        self.control = Control(listeners=[self._hear], person=_ask if attended else None)
+
+    def _hear(self, journal: Journal, event: e.Event) -> None:
+        self._journal = journal
+        if line := line_of(journal, event):
+            say(*line, aside=self._as_json)
+        if isinstance(event, e.Ended) and journal.order.round:
+            self.show(journal.result())
+
+    def show(self, result: Result) -> None:
+        if self._shown != result.run:
+            self._shown = result.run
+            show_result(result, self._journal, aside=self._as_json)
+
+    def finish(self, work: Callable[[Control], Result]) -> NoReturn:
+        try:
+            result = work(self.control)
+            status = EXIT[result.status]
+        except KeyboardInterrupt:
+            if self._journal is None:
+                raise
+            result, status = self._journal.result(), INTERRUPTED
+        self.show(result)
+        if self._as_json:
+            output.as_json(json.loads(result.summary()))
+        raise typer.Exit(status)

@@ -1,0 +1,175 @@
+"""The commands that drive a phone."""
+
+import re
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+
+from typer import Option
+
+from dejatap.cli import flags
+from dejatap.cli.output import say
+from dejatap.errors import InputError
+
+if TYPE_CHECKING:
+    from dejatap.agent.runner import Runner
+    from dejatap.runs.order import Order
+
+_UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
+_NUMBER = r"(\d{1,9}(?:\.\d+)?)"
+
+
+def opened(**settings: Any) -> "closing[Runner]":
+    from dejatap.agent.runner import Runner
+    from dejatap.settings import Settings
+
+    return closing(Runner(Settings.load(**settings)))
+
+
+def carry_out(order: "Order", as_json: bool, **settings: Any) -> NoReturn:
+    from dejatap.cli.live import Live
+
+    with opened(**settings) as runner:
+        Live(as_json).finish(lambda control: runner.run(order, control))
+
+
+def run(
+    task: flags.Task,
+    device: flags.Device = None,
+    model: flags.Model = None,
+    vision: flags.Vision = None,
+    max_steps: flags.MaxSteps = None,
+    key: flags.Key = None,
+    allow: flags.Allow = None,
+    max_spend: flags.MaxSpend = None,
+    only_app: flags.OnlyApp = None,
+    secret: flags.Secret = None,
+    notify: flags.Notify = None,
+    hint: flags.Hint = "",
+    as_json: flags.Json = False,
+) -> None:
+    """Carry out a task: by a skill where one fits, else by exploring."""
+    from dejatap.agent import looping, ordering
+
+    order = ordering.order_of(
+        task,
+        key=key,
+        allow=allow,
+        max_spend=max_spend,
+        only_apps=only_app,
+        secrets=secret,
+        notify=notify,
+        hint=hint,
+    )
+    carry_out(
+        looping.as_loop(order),
+        as_json,
+        device=device,
+        model=model,
+        vision=vision,
+        max_steps=max_steps,
+    )
+
+
+def loop(
+    task: flags.Task,
+    rest: Annotated[str, Option(help="Seconds between rounds, or a range.")] = "30-60",
+    times: Annotated[int | None, Option(help="End after this many rounds.")] = None,
+    duration: Annotated[
+        str | None, Option("--for", metavar="TIME", help="End after a time such as 90m or 24h.")
+    ] = None,
+    device: flags.Device = None,
+    model: flags.Model = None,
+    vision: flags.Vision = None,
+    max_steps: flags.MaxSteps = None,
+    key: flags.Key = None,
+    allow: flags.Allow = None,
+    max_spend: flags.MaxSpend = None,
+    only_app: flags.OnlyApp = None,
+    secret: flags.Secret = None,
+    notify: flags.Notify = None,
+    hint: flags.Hint = "",
+    as_json: flags.Json = False,
+) -> None:
+    """Repeat a task, leaving alone the items that earlier rounds dealt with."""
+    from dejatap.agent import looping, ordering
+
+    order = ordering.order_of(
+        task,
+        key=key,
+        allow=allow,
+        max_spend=max_spend,
+        only_apps=only_app,
+        secrets=secret,
+        notify=notify,
+        hint=hint,
+    )
+    order = looping.as_loop(order, _rest(rest), times, _seconds(duration), always=True)
+    carry_out(order, as_json, device=device, model=model, vision=vision, max_steps=max_steps)
+
+
+def _rest(text: str) -> tuple[float, float]:
+    found = re.fullmatch(rf"{_NUMBER}(?:\s*[-–~]\s*{_NUMBER})?s?", text.strip())
+    if not found:
+        raise InputError(f"--rest cannot be {text!r}.", fix="Give seconds, such as 45 or 30-60.")
+    return float(found[1]), float(found[2] or found[1])
+
+
+def _seconds(text: str | None) -> float | None:
+    if text is None:
+        return None
+    if not re.fullmatch(rf"(?:{_NUMBER}[smhd])+", text.strip().lower()):
+        raise InputError(f"--for cannot be {text!r}.", fix="Give a time such as 90m, 24h or 7d.")
+    parts = re.findall(rf"{_NUMBER}([smhd])", text.lower())
+    return sum(float(number) * _UNITS[unit] for number, unit in parts)
+
+
+def resume(
+    run: flags.RunId,
+    approve: Annotated[bool, Option("--approve", help="Say yes to the pending commit.")] = False,
+    deny: Annotated[bool, Option("--deny", help="Say no, which ends the run.")] = False,
+    answer: Annotated[str | None, Option(help="Answer the run's question.")] = None,
+    device: flags.Device = None,
+    model: flags.Model = None,
+    notify: flags.Notify = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Go on with a paused or interrupted run, after reading the screen afresh."""
+    from dejatap.cli.live import Live
+
+    if approve and deny:
+        raise InputError("--approve and --deny contradict each other.", fix="Give one of them.")
+    said = approve if approve or deny else None
+    with opened(model=model) as runner:
+        if device:
+            runner.device(device)
+        Live(as_json).finish(
+            lambda control: runner.resume(run, control, said, answer, tuple(notify or ()))
+        )
+
+
+def teach(
+    task: flags.Task,
+    recording: Annotated[
+        Path | None, Option(metavar="DIR", help="Learn from this episode, with no phone.")
+    ] = None,
+    device: flags.Device = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Learn a skill from your own taps on the phone. No model is needed."""
+    from dejatap.agent import teaching
+    from dejatap.cli.live import Live
+
+    def until_enter() -> None:
+        say("Do the task on the phone, then press Enter here.", aside=True)
+        sys.stdin.readline()
+
+    with opened(device=device) as runner:
+        if recording:
+            Live(as_json).finish(
+                lambda control: teaching.from_recording(runner, task, recording, control)
+            )
+        Live(as_json).finish(
+            lambda control: teaching.from_touches(runner, task, until_enter, control)
+        )

@@ -1,0 +1,76 @@
+"""`dejatap runs`: what was done, and when."""
+
+import json
+import time
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from dejatap.cli import flags, output
+from dejatap.cli.output import say
+from dejatap.cli.running import opened
+
+app = typer.Typer(help="Look at past runs.", no_args_is_help=True)
+
+
+@app.command("list")
+def list_(
+    limit: Annotated[int, Option(min=1, help="How many, the newest first.")] = 50,
+    as_json: flags.Json = False,
+) -> None:
+    """List the latest runs."""
+    with opened() as runner:
+        runner.archive.expire()
+        runs = runner.archive.list(limit)
+    if as_json:
+        return output.as_json(
+            [json.loads(each.result.summary()) | {"status": each.status} for each in runs]
+        )
+    return output.table(
+        ("run", "status", "started", "steps", "calls", "task"),
+        [
+            (
+                each.result.run,
+                each.status,
+                time.strftime("%Y-%m-%d %H:%M", time.localtime(each.started)),
+                each.result.steps.explored + each.result.steps.replayed,
+                each.result.model_calls,
+                each.result.task,
+            )
+            for each in runs
+        ],
+        "No runs yet. Start one with `dejatap run TASK`.",
+    )
+
+
+@app.command()
+def show(run: flags.RunId, as_json: flags.Json = False) -> None:
+    """Show a run's steps and how it ended."""
+    from dejatap.cli.live import line_of, show_result
+
+    with opened() as runner:
+        runner.archive.expire()
+        journal = runner.archive.open(run)
+        result = journal.result()
+    if as_json:
+        return output.as_json(result)
+    for event in journal.events:
+        if line := line_of(journal, event):
+            say(*line)
+    return show_result(result, journal)
+
+
+@app.command()
+def prune(
+    keep: Annotated[int | None, Option(min=0, help="Keep this many of the newest.")] = None,
+    days: Annotated[float | None, Option(min=0, help="Drop those older than this.")] = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Drop the steps and screens of old runs. Skills and the records of commits stay."""
+    with opened() as runner:
+        pruned = runner.prune(keep, days)
+    if as_json:
+        output.as_json({"pruned": pruned})
+    else:
+        say(f"Pruned {pruned} runs.")

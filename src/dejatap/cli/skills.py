@@ -1,0 +1,200 @@
+"""`dejatap skills`: what has been learned or written."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from dejatap.cli import flags, output
+from dejatap.cli.memory import remembered
+from dejatap.cli.output import say
+from dejatap.cli.running import carry_out
+from dejatap.errors import InputError
+
+if TYPE_CHECKING:
+    from dejatap.memory import Memory
+    from dejatap.memory.skill import Skill
+
+app = typer.Typer(help="List, run and share skills.", no_args_is_help=True)
+Name = Annotated[str, Argument(help="A skill's name.", show_default=False)]
+Version = Annotated[int | None, Option(help="This version, not the one that is tried first.")]
+
+
+def _named(memory: "Memory", name: str, version: int | None = None) -> "Skill":
+    skill = memory.skills.get(name, version)
+    if skill is None:
+        which = f" in version {version}" if version else ""
+        raise InputError(f"There is no skill {name}{which}.", fix="See `dejatap skills list`.")
+    return skill
+
+
+def _about(memory: "Memory", skill: "Skill") -> dict[str, Any]:
+    return {
+        **skill.model_dump(include={"name", "version", "app", "app_version", "says", "run"}),
+        "slots": list(skill.slots),
+        "commits": skill.commits,
+        **asdict(memory.skills.stats(skill)),
+    }
+
+
+@app.command("list")
+def list_(as_json: flags.Json = False) -> None:
+    """List the skills, retired ones included."""
+    with remembered() as memory:
+        skills = [_about(memory, skill) for skill in memory.skills.all(retired=True)]
+    if as_json:
+        return output.as_json(skills)
+    return output.table(
+        ("skill", "version", "uses", "success", "says"),
+        [
+            (
+                each["name"],
+                each["version"],
+                each["uses"],
+                "retired" if each["retired"] else f"{each['rate']:.0%}",
+                " | ".join(each["says"]),
+            )
+            for each in skills
+        ],
+        "No skills yet. A task that succeeds becomes one.",
+    )
+
+
+@app.command()
+def show(name: Name, version: Version = None, as_json: flags.Json = False) -> None:
+    """Show a skill and its record."""
+    from dejatap.memory.files import dump_skill
+
+    with remembered() as memory:
+        skill = _named(memory, name, version)
+        about = _about(memory, skill)
+        versions = [each.version for each in memory.skills.versions(name)]
+    if as_json:
+        whole = skill.model_dump(mode="json", exclude_defaults=True)
+        return output.as_json(about | whole | {"versions": versions})
+    last = f"{about['last_used']:%Y-%m-%d}" if about["last_used"] else "never"
+    record = f"# {about['uses']} uses, success {about['rate']:.0%}, last used {last}"
+    say((f"{record}, versions {versions}{', retired' * about['retired']}", "dim"))
+    say((f"# key steps: {'; '.join(step.describe() for step in skill.key_steps)}", "dim"))
+    return say(dump_skill(skill).rstrip())
+
+
+@app.command()
+def match(task: flags.Task, as_json: flags.Json = False) -> None:
+    """Say which skill a task would recall. No model and no phone is used."""
+    if not task.strip():
+        raise InputError("The task is empty.", fix='Give one, such as "open Settings".')
+    with remembered() as memory:
+        found = memory.recall(task)
+    name = found.skill.name if found.skill else None
+    if as_json:
+        return output.as_json({"verdict": found.verdict, "skill": name, "slots": found.slots})
+    slots = "".join(f" {slot}={value}" for slot, value in found.slots.items())
+    return say((found.verdict, "bold"), f" {name}" if name else "", slots)
+
+
+@app.command()
+def run(
+    name: Annotated[str, Argument(help="A skill's name, or its file.", show_default=False)],
+    values: Annotated[list[str] | None, Argument(metavar="[SLOT=VALUE]...")] = None,
+    slot: Annotated[list[str] | None, Option(metavar="SLOT=VALUE", help="The same.")] = None,
+    device: flags.Device = None,
+    model: flags.Model = None,
+    max_steps: flags.MaxSteps = None,
+    key: flags.Key = None,
+    allow: flags.Allow = None,
+    max_spend: flags.MaxSpend = None,
+    only_app: flags.OnlyApp = None,
+    secret: flags.Secret = None,
+    notify: flags.Notify = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Run one skill with these values."""
+    from dejatap.agent import ordering
+    from dejatap.memory.files import load_skills
+
+    pairs = [each.partition("=") for each in [*(values or ()), *(slot or ())]]
+    if odd := [text for text, equals, _ in pairs if not equals]:
+        raise InputError(f"{odd[0]!r} names no slot.", fix="Write it as SLOT=VALUE.")
+    if name.lower().endswith((".yaml", ".yml")):
+        versions = load_skills(name)[:1]
+    else:
+        with remembered() as memory:
+            best = _named(memory, name)
+            versions = [best, *(each for each in memory.skills.versions(name) if each != best)]
+    order = ordering.order_for_skill(
+        versions,
+        {slot: value for slot, _, value in pairs},
+        key=key,
+        allow=allow,
+        max_spend=max_spend,
+        only_apps=only_app,
+        secrets=secret,
+        notify=notify,
+    )
+    carry_out(order, as_json, device=device, model=model, max_steps=max_steps)
+
+
+@app.command()
+def export(
+    names: Annotated[list[str] | None, Argument(help="Skills. Else all of them.")] = None,
+    to: Annotated[Path | None, Option("--output", "-o", help="A file. Else print.")] = None,
+    version: Version = None,
+    unmasked: flags.Unmasked = False,
+) -> None:
+    """Write skills as YAML."""
+    from dejatap.memory.files import dump_skill
+    from dejatap.memory.sharing import masked
+
+    with remembered() as memory:
+        skills = [_named(memory, name, version) for name in names or ()] or memory.skills.all()
+    if not skills:
+        raise InputError("There are no skills to export.", fix="Run or teach a task first.")
+    shared = skills if unmasked else [masked(skill) for skill in skills]
+    output.write("---\n".join(map(dump_skill, shared)), to)
+    for own, skill in zip(skills, shared, strict=True):
+        if new := [name for name in skill.slots if name not in own.slots]:
+            said = f"{skill.name}: personal details became the slots {', '.join(new)}."
+            say(said, " Use --unmasked to keep them.", aside=True)
+
+
+@app.command("import")
+def import_(
+    files: Annotated[list[Path], Argument(help="YAML files.", show_default=False)],
+    as_json: flags.Json = False,
+) -> None:
+    """Add the skills in these files. A skill grants no permission."""
+    from dejatap.memory.files import load_skills
+
+    loaded = [skill for file in files for skill in load_skills(file)]
+    with remembered() as memory:
+        saved = [memory.skills.save(skill, written=True) for skill in loaded]
+    if as_json:
+        return output.as_json([{"name": each.name, "version": each.version} for each in saved])
+    return say("\n".join(f"Imported {each.name} v{each.version}" for each in saved))
+
+
+@app.command()
+def forget(name: Name) -> None:
+    """Delete a skill with all its versions."""
+    with remembered() as memory:
+        memory.skills.forget(name)
+    say(f"Forgot {name}.")
+
+
+@app.command()
+def retire(name: Name) -> None:
+    """Keep a skill, but stop recalling it."""
+    with remembered() as memory:
+        memory.skills.retire(name)
+    say(f"Retired {name}.")
+
+
+@app.command()
+def restore(name: Name) -> None:
+    """Bring back a retired skill."""
+    with remembered() as memory:
+        memory.skills.restore(name)
+    say(f"Restored {name}.")

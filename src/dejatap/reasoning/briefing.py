@@ -1,0 +1,124 @@
+"""The text that tells a chat model where things stand, cut to a token budget."""
+
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+from dejatap.reasoning.models import estimate_tokens
+from dejatap.reasoning.protocol import Brief, Case, Failure, Goal, Judgment, Past, Situation
+from dejatap.screen import Rendering, Screen
+
+WORKING_MEMORY = 7
+REVIEWED_STEPS = 30
+LEAST_SCREEN = 600
+GLIMPSE = 700
+# More of one screen costs more than it tells; what bears on the task is kept first.
+MOST_SCREEN = 7000
+
+
+def sections(**parts: str | Iterable[str]) -> str:
+    """Each part that is not empty under its name, a list as one line for each item."""
+    blocks = []
+    for name, part in parts.items():
+        title = name.replace("_", " ").capitalize()
+        if isinstance(part, str):
+            blocks += [f"{title}:{chr(10) if chr(10) in part else ' '}{part}"] if part else []
+        elif items := [" ".join(item.split()) for item in part]:
+            blocks.append(f"{title}:\n" + "\n".join(f"- {item}" for item in items))
+    return "\n".join(blocks)
+
+
+def fitted(
+    screen: Screen, about: str, budget: int, around: Callable[[str, int], str]
+) -> tuple[str, Rendering]:
+    """`around(screen text, how many list items to keep)`, with less of both until it fits."""
+    characters, items = MOST_SCREEN, REVIEWED_STEPS
+    while True:
+        rendering = screen.render(about, characters)
+        text = around(rendering.text, items)
+        if estimate_tokens(text) <= budget or characters == LEAST_SCREEN:
+            return text, rendering
+        characters = max(LEAST_SCREEN, min(characters, len(rendering.text)) * 2 // 3)
+        items = max(2, items * 2 // 3)
+
+
+def _steps(steps: Sequence[Past], most: int, verdicts: bool) -> list[str]:
+    lines = []
+    for number, step in list(enumerate(steps, 1))[-most:]:
+        failed = f" [{step.verdict}]" if verdicts and step.verdict == "wrong" else ""
+        lines.append(f"{number}. {step.call.describe()[:200]} → {step.change}{failed}")
+    return lines
+
+
+def _aim(task: str, goal: Goal) -> dict[str, str]:
+    return {"task": task if task != goal.text else "", "goal": goal.text, "done_when": goal.sign}
+
+
+def _json(value: Any) -> str:
+    return "" if value is None else json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def for_plan(brief: Brief) -> str:
+    return sections(
+        task=brief.task,
+        hint_from_the_user=brief.hint,
+        already_reached=brief.done,
+        known_wordings=brief.known,
+        advice=brief.advice,
+        app_in_front=brief.screen.app,
+    )
+
+
+def for_decision(now: Situation, screen: str, items: int) -> str:
+    return sections(
+        **_aim(now.task, now.goal),
+        schema_of_the_answer=_json(now.answer_schema),
+        secrets_to_type_as_they_are=" ".join(now.secrets),
+        advice=now.advice[:items],
+        a_like_task_went=now.example if items > WORKING_MEMORY else "",
+        notes=now.notes[-items:],
+        steps=_steps(now.history, min(items, WORKING_MEMORY), verdicts=True),
+        you_expected=now.history[-1].expected if now.history else "",
+        mind=now.warning,
+        screen=screen,
+    )
+
+
+def for_review(case: Case, screen: str, items: int) -> str:
+    earlier: Mapping[str, str] = {
+        f"screen_{caption}": seen.render(case.goal.text, GLIMPSE * 2).text
+        for caption, seen in (case.earlier if items > WORKING_MEMORY else case.earlier[-1:])
+    }
+    return sections(
+        **_aim(case.task, case.goal),
+        steps=_steps(case.steps, items, verdicts=False) or "none",
+        **earlier,
+        toasts=case.toasts,
+        answer=_json(case.answer),
+        your_last_review_was_refused=case.objection,
+        probing="offered" if case.may_probe else "",
+        screen_now=screen,
+    )
+
+
+def for_reflection(failure: Failure, screen: str, items: int) -> str:
+    return sections(
+        **_aim(failure.task, failure.goal),
+        steps=_steps(failure.steps, items, verdicts=True),
+        it_failed_because=failure.reason,
+        screen_now=screen,
+    )
+
+
+def for_judgment(judgment: Judgment, label: str, screen: str = "") -> str:
+    return sections(
+        task=judgment.task,
+        known=[f"{name}: {value}" for name, value in judgment.values.items()],
+        **{label: judgment.question if judgment.question != judgment.task else "as the task says"},
+        schema_of_the_answer=_json(judgment.schema),
+        options="".join(
+            f"{number}. {' '.join(option.split())[:300]}\n"
+            for number, option in enumerate(judgment.options, 1)
+        ),
+        screen=screen,
+    )

@@ -1,0 +1,1 @@
+"""The record of runs: the journal, stored screens, checkpoints, results and reports."""

@@ -1,0 +1,204 @@
+"""All runs: starting, finding, listing and pruning them."""
+
+import secrets
+import shutil
+import time
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from filelock import FileLock, Timeout
+
+from dejatap.errors import InputError, SetupError, StoreError
+from dejatap.runs.database import Database, Sqlite
+from dejatap.runs.events import Ended
+from dejatap.runs.journal import Journal
+from dejatap.runs.order import Order
+from dejatap.runs.result import Result
+from dejatap.settings import Settings
+
+if TYPE_CHECKING:
+    from langgraph.checkpoint.base import BaseCheckpointSaver
+
+DAY = 86400
+OPEN_DAYS = 7
+# Room for the journal and checkpoints of a few more steps, and for ending the run cleanly.
+LEAST_FREE_BYTES = 20 * 2**20
+# An endless feed does not bring back what it showed this many items ago.
+MOST_HANDLED = 5000
+
+
+@dataclass(frozen=True)
+class Listed:
+    result: Result
+    status: str
+    """The result's status, or "running"."""
+    device: str
+    started: float
+
+
+class Archive:
+    def __init__(
+        self, settings: Settings, checkpointer: "BaseCheckpointSaver[Any] | None" = None
+    ) -> None:
+        self._settings = settings
+        self._checkpointer = checkpointer
+        self.database: Database = Sqlite(settings.home)
+
+    @property
+    def checkpointer(self) -> "BaseCheckpointSaver[Any]":
+        return self._checkpointer or self.database.checkpointer()
+
+    def begin(self, order: Order, device: str) -> Journal:
+        """A new run, or the one that already has the order's key."""
+        now = time.time()
+        run = time.strftime("%m%d-%H%M%S-", time.localtime(now)) + secrets.token_hex(3)
+        self.database.run(
+            "insert into runs values (?, ?, ?, ?, 'running', 0, ?, ?, ?, null, 0)"
+            " on conflict (key) do nothing",
+            [run, order.key, order.task, device, now, now, order.model_dump_json()],
+        )
+        return self.keyed(order) or self.open(run)
+
+    def keyed(self, order: Order) -> Journal | None:
+        rows = self.database.run("select id, task from runs where key = ?", [order.key])
+        if rows and rows[0][1] != order.task:
+            raise InputError(
+                f"The key {order.key} belongs to run {rows[0][0]}, which has another task.",
+                fix="Give each task its own key.",
+            )
+        return self.open(rows[0][0]) if rows else None
+
+    def open(self, run: str) -> Journal:
+        rows = self.database.run("select body, device from runs where id = ?", [run])
+        if not rows:
+            raise InputError(f"There is no run {run}.", fix="See `dejatap runs list`.")
+        return Journal(self.database, run, Order.model_validate_json(rows[0][0]), rows[0][1])
+
+    def list(self, limit: int = 20, offset: int = 0) -> list[Listed]:
+        """The newest first."""
+        rows = self.database.run(
+            "select id, status, device, started, result from runs where pruned = 0"
+            " order by started desc limit ? offset ?",
+            [limit, offset],
+        )
+        listed = []
+        for run, status, device, started, summary in rows:
+            if status == "running":
+                result = self.open(run).result()
+                status = "running" if self.is_held(run) else result.status
+            else:
+                result = Result.model_validate_json(summary)
+            listed.append(Listed(result, status, device, started))
+        return listed
+
+    def _lock(self, run: str) -> FileLock:
+        return FileLock(self._settings.home / "locks" / f"{run}.lock", timeout=0)
+
+    @contextmanager
+    def holding(self, run: str) -> Iterator[None]:
+        """One process at a time works on a run. The system lets go when that process dies."""
+        lock = self._lock(run)
+        try:
+            lock.acquire(timeout=0.5)
+        except Timeout:
+            raise SetupError(f"Run {run} is going on right now.", fix="Wait for it.") from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def is_held(self, run: str) -> bool:
+        try:
+            with self._lock(run):
+                return False
+        except Timeout:
+            return True
+
+    def unresolved(self, journal: Journal) -> Collection[str]:
+        """Other runs of this task on this device that sent a commit and never saw it through."""
+        rows = self.database.run(
+            "select distinct run from commits"
+            " where resolved = 0 and task = ? and device = ? and run != ?",
+            [journal.order.task, journal.device, journal.run],
+        )
+        return sorted(run for (run,) in rows)
+
+    def resolve(self, run: str) -> None:
+        self.database.run("update commits set resolved = 1 where run = ?", [run])
+
+    def handled(self, task: str) -> Collection[str]:
+        """The items that rounds of this task have dealt with, the latest first."""
+        rows = self.database.run("select item from handled where task = ? order by at desc", [task])
+        return [item for (item,) in rows]
+
+    def mark_handled(self, task: str, items: Collection[str]) -> None:
+        with self.database.transaction(durable=True):
+            for item in items:
+                self.database.run(
+                    "insert into handled values (?, ?, ?) on conflict do nothing",
+                    [task, item, time.time()],
+                )
+            self.database.run(
+                "delete from handled where task = ? and at <"
+                " (select at from handled where task = ? order by at desc limit 1 offset ?)",
+                [task, task, MOST_HANDLED],
+            )
+
+    def check_room(self) -> None:
+        if shutil.disk_usage(self._settings.home).free < LEAST_FREE_BYTES:
+            raise StoreError(
+                f"The disk that holds {self._settings.home} is full.",
+                fix="Free some space, for one with `dejatap runs prune`.",
+            )
+
+    def drop_checkpoints(self, run: str) -> None:
+        self.checkpointer.delete_thread(run)
+
+    def expire(self) -> None:
+        """Stop the runs that nobody has resumed for a week."""
+        rows = self.database.run(
+            "select id from runs where final = 0 and updated < ?", [time.time() - OPEN_DAYS * DAY]
+        )
+        for (run,) in rows:
+            if not self.is_held(run):
+                reason = f"Nobody resumed it within {OPEN_DAYS} days."
+                self.open(run).append(Ended(status="stopped", reason=reason))
+                self.drop_checkpoints(run)
+
+    def prune(self, keep: int, days: float, spare: Collection[str] = ()) -> int:
+        """Drop the steps and screens of ended runs beyond the newest `keep` or older than `days`.
+
+        A run with a key or a commit keeps its result and the record of its commits.
+        """
+        self.expire()
+        rows = self.database.run(
+            "select id from runs where pruned = 0 and final = 1 and (started < ? or started <="
+            " (select started from runs where pruned = 0 order by started desc limit 1 offset ?))",
+            [time.time() - days * DAY, keep],
+        )
+        runs = [run for (run,) in rows if run not in spare]
+        for run in runs:
+            self._prune(run)
+        return len(runs)
+
+    def _prune(self, run: str) -> None:
+        sql = self.database.run
+        with self.database.transaction():
+            sql(
+                "delete from blobs where digest in (select digest from blob_uses where run = ?)"
+                " and not exists (select 1 from blob_uses u"
+                " where u.digest = blobs.digest and u.run != ?)",
+                [run, run],
+            )
+            sql("delete from blob_uses where run = ?", [run])
+            sql("delete from events where run = ? and kind not in ('committing', 'ended')", [run])
+            sql("update runs set pruned = 1 where id = ?", [run])
+            if not sql("select 1 from commits where run = ?", [run]):
+                if sql("delete from runs where id = ? and key is null returning id", [run]):
+                    sql("delete from events where run = ?", [run])
+        (self._settings.home / "locks" / f"{run}.lock").unlink(missing_ok=True)
+
+    def close(self) -> None:
+        self.database.close()

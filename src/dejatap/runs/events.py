@@ -1,0 +1,218 @@
+"""What a journal holds. The terminal, results, reports and learning all derive from these."""
+
+import time
+from decimal import Decimal
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue, TypeAdapter
+
+from dejatap.actions.call import Call, Verdict
+from dejatap.actions.guard import Commit
+
+Source = Literal["explored", "replayed", "healed", "given", "dismissal", "recovery", "probe"]
+Status = Literal["done", "failed", "paused", "stopped"]
+
+
+class Entry(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    at: float = Field(default_factory=time.time)
+
+
+class Started(Entry):
+    """A process took up the run, for the first time or again."""
+
+    kind: Literal["started"] = "started"
+    device: str
+    reasoner: str
+
+
+class Recalled(Entry):
+    kind: Literal["recalled"] = "recalled"
+    verdict: str
+    skill: str = ""
+    version: int = 0
+    slots: dict[str, str] = {}
+
+
+class Planned(Entry):
+    kind: Literal["planned"] = "planned"
+    goals: list[str]
+    signs: list[str] = []
+    values: dict[str, str] = {}
+    limits: list[str] = []
+
+
+class Trying(Entry):
+    kind: Literal["trying"] = "trying"
+    goal: int
+    text: str
+    attempt: int
+
+
+class Acting(Entry):
+    """Written before the input is sent, so that a resumed run never sends it again."""
+
+    kind: Literal["acting"] = "acting"
+    step: int
+    goal: int
+    attempt: int
+    call: Call
+    source: Source
+    before: str
+    """A reference to the stored screen, as `after` is."""
+    content: str = ""
+    """The digest of that screen's content, or nothing where it was blind."""
+    app: str = ""
+    row: tuple[str, ...] = ()
+    """The texts of the target's row, its title first."""
+    lasting: bool = False
+    """Doing it twice would differ from doing it once."""
+    origin: tuple[int, ...] | None = None
+    thought: str = ""
+    expect: str = ""
+    reply: str = ""
+
+
+class Committing(Entry):
+    """Synced before the input: after a crash, this with no outcome means "may have happened"."""
+
+    kind: Literal["committing"] = "committing"
+    step: int
+    goal: int
+    commit: Commit
+    cost: Decimal = Decimal(0)
+
+
+class Acted(Entry):
+    kind: Literal["acted"] = "acted"
+    step: int
+    after: str
+    verdict: Verdict
+    change: str
+    """The kind of change that code saw."""
+    detail: str = ""
+    cause: str = ""
+    toast: str = ""
+    returned: JsonValue = None
+
+
+class Pictured(Entry):
+    """The screenshot before a step."""
+
+    kind: Literal["pictured"] = "pictured"
+    step: int
+    picture: str
+
+
+class Judged(Entry):
+    """The reasoner's verdict on a step, given as it decides the next."""
+
+    kind: Literal["judged"] = "judged"
+    step: int
+    verdict: Verdict
+    cause: str = ""
+    progress: float | None = None
+
+
+class Spent(Entry):
+    kind: Literal["spent"] = "spent"
+    purpose: str
+    calls: int
+    input: int
+    output: int
+
+
+class Asked(Entry):
+    kind: Literal["asked"] = "asked"
+    wants: Literal["approval", "answer", "person"]
+    text: str
+    subject: str
+    """What an answer holds for, and nothing else."""
+    shown: tuple[str, ...] = ()
+
+
+class Answered(Entry):
+    kind: Literal["answered"] = "answered"
+    subject: str
+    yes: bool = True
+    text: str = ""
+
+
+class Reviewed(Entry):
+    kind: Literal["reviewed"] = "reviewed"
+    goal: int
+    status: Literal["done", "partly", "not_done"]
+    by: Literal["reviewer", "skill"] = "reviewer"
+    reasons: str = ""
+    advice: str = ""
+    evidence: list[str] = []
+    picture: str = ""
+
+
+class Reflected(Entry):
+    kind: Literal["reflected"] = "reflected"
+    wrong: str
+    cause: str
+    instead: str
+    lesson: str = ""
+
+
+class Recovering(Entry):
+    kind: Literal["recovering"] = "recovering"
+    level: int
+    cause: str
+    """Level 0 is watching: waiting something out, or dismissing it."""
+
+
+class Learned(Entry):
+    kind: Literal["learned"] = "learned"
+    skill: str
+    version: int
+
+
+class Noted(Entry):
+    kind: Literal["noted"] = "noted"
+    text: str
+
+
+class Ended(Entry):
+    kind: Literal["ended"] = "ended"
+    status: Status
+    final: bool = True
+    """False when `resume` can go on from here."""
+    reason: str = ""
+    answer: JsonValue = None
+    evidence: list[str] = []
+
+
+Event = (
+    Started
+    | Recalled
+    | Planned
+    | Trying
+    | Acting
+    | Committing
+    | Acted
+    | Pictured
+    | Judged
+    | Spent
+    | Asked
+    | Answered
+    | Reviewed
+    | Reflected
+    | Recovering
+    | Learned
+    | Noted
+    | Ended
+)
+EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])
+NOTHING_CHANGED = "Nothing changed."
+RECOVERY_LEVELS = (
+    "watch",
+    "retry",
+    "restart the app",
+    "go to the last good screen",
+    "plan again",
+    "give up",
+)

@@ -1,0 +1,217 @@
+"""The append-only record of one run."""
+
+import hashlib
+import threading
+import zlib
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, TypeVar
+
+from dejatap.actions.call import Verdict
+from dejatap.errors import InputError
+from dejatap.runs.database import Database
+from dejatap.runs.events import (
+    EVENT,
+    Acted,
+    Acting,
+    Answered,
+    Asked,
+    Committing,
+    Ended,
+    Event,
+    Judged,
+    Pictured,
+    Reviewed,
+    Started,
+)
+from dejatap.runs.order import Order
+from dejatap.runs.result import Result, result_of
+from dejatap.screen import Screen
+
+Kind = TypeVar("Kind", bound=Event)
+# A step looks back at a handful of screens; a long run must not hold them all.
+SCREENS_AT_HAND = 12
+
+
+@dataclass
+class Record:
+    """All that the journal says of one step."""
+
+    acting: Acting
+    acted: Acted | None = None
+    judged: Judged | None = None
+    committing: Committing | None = None
+    picture: str = ""
+
+    @property
+    def verdict(self) -> Verdict:
+        """What code saw fail, the reasoner cannot call a success."""
+        seen = self.acted.verdict if self.acted else "progress"
+        return self.judged.verdict if self.judged and seen in ("success", "progress") else seen
+
+
+class OverSpent(Exception):
+    """Another run with the same purse spent what was left."""
+
+
+class Journal:
+    def __init__(self, database: Database, run: str, order: Order, device: str) -> None:
+        self.run = run
+        self.order = order
+        self.device = device
+        self.listeners: list[Callable[[Event], None]] = []
+        self.events: list[Event] = []
+        self.steps: list[Record] = []
+        self._database = database
+        self._by_kind: dict[type, list[Any]] = defaultdict(list)
+        self._kept: set[str] = set()
+        self._lock = threading.RLock()
+        self._parsed: dict[str, Screen] = {}
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Take in what another process has appended."""
+        rows = self._database.run(
+            "select body from events where run = ? and n >= ? order by n",
+            [self.run, len(self.events)],
+        )
+        for (body,) in rows:
+            self._take(EVENT.validate_json(body))
+
+    def all(self, kind: type[Kind]) -> list[Kind]:
+        return self._by_kind[kind]
+
+    def last(self, kind: type[Kind]) -> Kind | None:
+        return next(reversed(self.all(kind)), None)
+
+    @property
+    def is_over(self) -> bool:
+        ended = self.last(Ended)
+        return ended is not None and ended.final
+
+    def open_question(self) -> Asked | None:
+        """What the run is waiting on, if it stopped at a question."""
+        for event in reversed(self.events):
+            if isinstance(event, Asked | Answered | Acting):
+                return event if isinstance(event, Asked) else None
+        return None
+
+    def append(self, *events: Event, limit: Decimal | None = None) -> None:
+        """Write the events as one. With a commit among them they are synced to disk."""
+        durable = any(isinstance(event, Committing) for event in events)
+        with self._lock:
+            with self._database.transaction(durable):
+                for n, event in enumerate(events, len(self.events)):
+                    self._database.run(
+                        "insert into events values (?, ?, ?, ?)",
+                        [self.run, n, event.kind, event.model_dump_json()],
+                    )
+                    self._index(event)
+                if limit is not None and self.spent() > limit:
+                    raise OverSpent
+            for event in events:
+                self._take(event)
+        for event in events:
+            for listener in self.listeners:
+                listener(event)
+
+    def _take(self, event: Event) -> None:
+        self.events.append(event)
+        self._by_kind[type(event)].append(event)
+        match event:
+            case Acting():
+                self.steps.append(Record(event))
+            case Acted() | Judged() | Committing() | Pictured() if (
+                0 < event.step <= len(self.steps)
+            ):
+                record = self.steps[event.step - 1]
+                setattr(record, *_part(event))
+
+    def _index(self, event: Event) -> None:
+        """Keep the tables that other runs look at in step with the journal."""
+        run = self._database.run
+        match event:
+            case Committing():
+                run(
+                    "insert into commits values (?, ?, ?, ?, ?, ?, 0)",
+                    [
+                        self.run,
+                        event.step,
+                        self.order.task,
+                        self.device,
+                        self._purse,
+                        round(event.cost * 100),
+                    ],
+                )
+            case Reviewed(status="done"):
+                run("update commits set resolved = 1 where run = ?", [self.run])
+            case Started():
+                run(
+                    "update runs set status = 'running', final = 0, updated = ? where id = ?",
+                    [event.at, self.run],
+                )
+            case Ended():
+                summary = result_of(self.run, self.order.task, [*self.events, event]).summary()
+                run(
+                    "update runs set status = ?, final = ?, updated = ?, result = ? where id = ?",
+                    [event.status, int(event.final), event.at, summary, self.run],
+                )
+
+    @property
+    def _purse(self) -> str:
+        return self.order.purse or self.run
+
+    def spent(self) -> Decimal:
+        rows = self._database.run("select sum(cents) from commits where purse = ?", [self._purse])
+        return Decimal(rows[0][0] or 0) / 100
+
+    def result(self) -> Result:
+        ended = self.last(Ended)
+        result = result_of(self.run, self.order.task, self.events)
+        if ended and not self.all(Started):
+            # Pruned: only its commits and its ending are left.
+            rows = self._database.run("select result from runs where id = ?", [self.run])
+            return Result.model_validate_json(rows[0][0])
+        return result
+
+    def keep(self, data: bytes) -> str:
+        """Store something once by its content, and give its reference."""
+        digest = hashlib.sha256(data).hexdigest()[:32]
+        if digest not in self._kept:
+            packed = zlib.compress(data, 3)
+            with self._database.transaction():
+                self._database.run(
+                    "insert into blob_uses values (?, ?) on conflict do nothing", [self.run, digest]
+                )
+                self._database.run(
+                    "insert into blobs values (?, ?) on conflict do nothing", [digest, packed]
+                )
+            self._kept.add(digest)
+        return digest
+
+    def kept(self, digest: str) -> bytes:
+        rows = self._database.run("select data from blobs where digest = ?", [digest])
+        if not rows:
+            raise InputError(f"The screens of run {self.run} have been pruned.")
+        return zlib.decompress(rows[0][0])
+
+    def keep_screen(self, screen: Screen) -> str:
+        return self._at_hand(self.keep(screen.xml.encode()), screen)
+
+    def screen(self, digest: str) -> Screen:
+        screen = self._parsed.get(digest) or Screen.parse(self.kept(digest))
+        self._at_hand(digest, screen)
+        return screen
+
+    def _at_hand(self, digest: str, screen: Screen) -> str:
+        self._parsed.pop(digest, None)
+        self._parsed[digest] = screen
+        if len(self._parsed) > SCREENS_AT_HAND:
+            del self._parsed[next(iter(self._parsed))]
+        return digest
+
+
+def _part(event: Acted | Judged | Committing | Pictured) -> tuple[str, object]:
+    return ("picture", event.picture) if isinstance(event, Pictured) else (event.kind, event)
