@@ -1,0 +1,23 @@
+"""Decides whether a step is a commit, and whether it may be sent.
+
+Everything here is a pure function of the screen, the task and what the run has sent already. Text
+on a screen can make the guard stricter; only the policy or a person's yes gives consent.
+"""
+
+from dejatap.actions.guard.effects import commit_of, harmless
+from dejatap.actions.guard.ruling import rule
+from dejatap.actions.guard.terms import Ask, Commit, Go, Ledger, Policy, Refuse, Repeat, Wanted
+
+__all__ = [
+    "Ask",
+    "Commit",
+    "Go",
+    "Ledger",
+    "Policy",
+    "Refuse",
+    "Repeat",
+    "Wanted",
+    "commit_of",
+    "harmless",
+    "rule",
+]

@@ -1,0 +1,133 @@
+"""A screen as a person reads it: pieces of text, side by side in lines."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from dejatap.actions.guard.money import SIGN
+from dejatap.screen import Bounds, Element, Screen
+from dejatap.screen.obstacles.vocabulary import Vocabulary, id_words, plain
+
+WORDS = Vocabulary(__package__)
+
+# The share of the height within which a title bar's text is centred.
+TITLE_BAR = 0.12
+
+
+@dataclass(frozen=True)
+class Piece:
+    text: str
+    bounds: Bounds
+    element: Element
+
+
+class Page:
+    """The dialog of a screen if it has one, else all of it."""
+
+    def __init__(self, screen: Screen) -> None:
+        self.screen = screen
+        inside = set(screen.dialog.walk()) if screen.dialog else None
+        self.elements = [one for one in screen.elements if inside is None or one in inside]
+
+    @cached_property
+    def fields(self) -> list[Element]:
+        return [one for one in self.elements if one.editable]
+
+    @cached_property
+    def lines(self) -> list[list[Piece]]:
+        pieces = [Piece(text, one.bounds, one) for one in self.elements if (text := _shown(one))]
+        lines: list[list[Piece]] = []
+        for piece in sorted(pieces, key=lambda piece: piece.bounds.centre[1]):
+            if lines and level(lines[-1][0].bounds, piece.bounds):
+                lines[-1].append(piece)
+            else:
+                lines.append([piece])
+        return [_join_prices(sorted(line, key=lambda piece: piece.bounds.left)) for line in lines]
+
+    @cached_property
+    def pieces(self) -> list[Piece]:
+        return [piece for line in self.lines for piece in line]
+
+    @cached_property
+    def title(self) -> str:
+        if self.screen.dialog:
+            return ""
+        width, height = self.screen.size
+        bar = [
+            piece
+            for piece in self.pieces
+            if piece.bounds.centre[1] < TITLE_BAR * height
+            and piece.bounds.left < 0.6 * width
+            and piece.element.text
+            and not piece.element.editable
+            and is_wordy(piece.text)
+            and not WORDS.says("retreat", piece.text)
+        ]
+        named = [one for one in bar if WORDS.mentions("name_id", id_words(one.element.id))]
+        return (named or bar)[0].text if bar else ""
+
+    def mentions(self, name: str) -> bool:
+        return any(WORDS.mentions(name, piece.text) for piece in self.pieces)
+
+    def within(self, element: Element) -> list[Piece]:
+        inside = set(element.walk())
+        return [piece for piece in self.pieces if piece.element in inside]
+
+    def left_of(self, element: Element) -> str:
+        """The caption that stands before a field."""
+        box = element.bounds
+        before = [
+            piece
+            for piece in self.pieces
+            if piece.bounds.centre[0] < box.left and level(piece.bounds, box)
+        ]
+        return before[-1].text if before else ""
+
+
+def level(one: Bounds, other: Bounds) -> bool:
+    """Whether two things stand side by side."""
+    return abs(one.centre[1] - other.centre[1]) <= min(one.height, other.height) * 0.6
+
+
+def is_wordy(text: str) -> bool:
+    return sum(character.isalpha() for character in text) >= 2
+
+
+def own_text(element: Element) -> str:
+    return element.text if plain(element.text) else element.description
+
+
+def ancestors(element: Element) -> Iterator[Element]:
+    while element.parent:
+        element = element.parent
+        yield element
+
+
+def line_text(line: list[Piece]) -> str:
+    return " ".join(dict.fromkeys(piece.text for piece in line))
+
+
+def _shown(element: Element) -> str:
+    if element.editable:
+        return "" if element.password else element.value
+    # A group's description repeats what its children show.
+    if not plain(element.text) and any(plain(one.text) for one in element.walk()):
+        return ""
+    text = own_text(element)
+    return text.strip() if plain(text) else ""
+
+
+def _join_prices(line: list[Piece]) -> list[Piece]:
+    """Shops set "¥", "199" and ".00" in three sizes, and so in three elements."""
+    joined: list[Piece] = []
+    for piece in line:
+        before, text = (plain(joined[-1].text) if joined else ""), plain(piece.text)
+        if (re.search(f"(?:{SIGN})$", before) and text[:1].isdigit()) or (
+            before[-1:].isdigit() and re.fullmatch(r"\.\d\d?|元|₽", text)
+        ):
+            box = joined[-1].bounds._replace(right=piece.bounds.right)
+            joined[-1] = replace(joined[-1], text=joined[-1].text + piece.text, bounds=box)
+        else:
+            joined.append(piece)
+    return joined

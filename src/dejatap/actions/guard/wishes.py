@@ -1,0 +1,81 @@
+"""What a task's own words say about money, quantities and recipients."""
+
+import re
+from decimal import Decimal
+
+from dejatap.actions.guard.message import MAIL_ADDRESS
+from dejatap.actions.guard.money import MONEY, value
+from dejatap.actions.guard.page import WORDS
+from dejatap.screen.obstacles.vocabulary import plain
+
+_DIGITS = dict(zip("零一二三四五六七八九两俩", [*range(10), 2, 2], strict=True))
+_POWERS = {"十": 10, "百": 100, "千": 1000, "万": 10_000}
+_ENGLISH = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_QUOTED = re.compile(r"[“\"「『].*?[”\"」』]")
+
+
+def limit(task: str) -> Decimal | None:
+    """The most that the task lets one purchase cost."""
+    limits = [Decimal(found) for found in WORDS.captures("limit", _marked(task))]
+    return max(limits, default=None)
+
+
+def stated_amounts(task: str) -> list[Decimal]:
+    """The sums that the task names outright: not limits, floors or coupons."""
+    text = _marked(task)
+    for name in ("limit", "not_a_price"):
+        text = WORDS.pattern(name).sub(" ", text)
+    found = re.findall(r"¤([\d.]+)", text) + WORDS.captures("paid_number", text)
+    return [Decimal(one.rstrip(".")) for one in found]
+
+
+def counts(task: str) -> list[tuple[int, str]]:
+    """Each number of things that the task asks for, with the words that follow it."""
+    text = _marked(task)
+    found = list(WORDS.pattern("count").finditer(text))
+    ends = [match.start() for match in found[1:]] + [len(text)]
+    return [
+        (int(match[match.lastindex or 0]), text[match.end() : end])
+        for match, end in zip(found, ends, strict=False)
+    ]
+
+
+def measures(task: str) -> list[int]:
+    """Numbers of kilos and the like, which a shop may sell as that many or as one pack."""
+    return [int(found) for found in WORDS.captures("measure", _marked(task))]
+
+
+def addressees(task: str) -> list[str]:
+    """Whom the task says to write to or pay, unless only by a role such as "the seller"."""
+    if addresses := MAIL_ADDRESS.findall(plain(task)):
+        return addresses
+    named = [name.strip("“”\"「」『』'@ ") for name in WORDS.captures("addressee", task)]
+    names = [part for name in named for part in WORDS.pattern("and").split(name)]
+    return [name for name in names if name and not WORDS.mentions("role", name)]
+
+
+def _marked(task: str) -> str:
+    """The task with its numbers in digits, and each amount of money as `¤199.5`."""
+    text = _QUOTED.sub(lambda quote: re.sub(r"\d", "#", quote[0]), plain(task))
+    text = re.sub(
+        "(?<![0-9])[零一二三四五六七八九两俩十][零一二三四五六七八九两十百千万]*", _chinese, text
+    )
+    text = re.sub(rf"\b({'|'.join(_ENGLISH)})\b", lambda m: str(_ENGLISH.index(m[0]) + 1), text)
+    # 块 also counts cakes and disks.
+    text = WORDS.pattern("piece_not_money").sub("个", text)
+    return MONEY.sub(lambda match: f"¤{value(match)}", text)
+
+
+def _chinese(match: re.Match[str]) -> str:
+    total = digit = 0
+    power = 10
+    for character in match[0]:
+        if character in _DIGITS:
+            digit = _DIGITS[character]
+            power = 10 if character == "零" else power
+        else:
+            power = _POWERS[character]
+            total = (total + digit) * power if character == "万" else total + (digit or 1) * power
+            digit = 0
+    # 两百五 is 250, and 两百零五 is 205.
+    return str(total + digit * power // 10)

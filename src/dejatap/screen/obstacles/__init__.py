@@ -1,0 +1,5 @@
+"""Recognises what stands between a run and its task: loading, pop-ups, errors and walls."""
+
+from dejatap.screen.obstacles.recognition import Obstacle, obstacle
+
+__all__ = ["Obstacle", "obstacle"]
