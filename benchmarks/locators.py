@@ -99,7 +99,9 @@ def _bounds(node: etree._Element) -> Bounds:
     return Bounds(*map(int, re.findall(r"-?\d+", node.get("bounds"))))
 
 
-def removals(paths: list[Path]) -> Iterator[tuple[str, str, str]]:
+def removals(
+    paths: list[Path], methods: dict[str, Method] = METHODS
+) -> Iterator[tuple[str, str, str]]:
     """Each method's answer when the target, or its whole row, has left the screen."""
     for path in paths:
         screen = Screen.load(path)
@@ -107,7 +109,7 @@ def removals(paths: list[Path]) -> Iterator[tuple[str, str, str]]:
             row = screen.row_of(target)
             for gone in dict.fromkeys([target, row.element if row else target]):
                 new = removed(screen, gone)
-                for name, method in METHODS.items():
+                for name, method in methods.items():
                     found = method(screen, target, new)
                     yield name, "wrong" if found else "right", f"{path.name}: {target} -> {found}"
 

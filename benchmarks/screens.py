@@ -56,20 +56,26 @@ def recorded_taps(android: Path) -> tuple[Counter[str], list[str]]:
 def list_of(elements: int, first: int = 0) -> str:
     """A made-up list, with five elements to a row."""
     rows = "".join(
-        f'<node class="a.LinearLayout" resource-id="p:id/row" clickable="true" {_box(n, 0, 1080)}>'
-        f'<node class="a.ImageView" resource-id="p:id/photo" {_box(n, 0, 100)}/>'
-        f'<node class="a.TextView" resource-id="p:id/name" text="Dish {n + first}" {_box(n, 100, 700)}/>'
-        f'<node class="a.TextView" resource-id="p:id/price" text="¥{n}" {_box(n, 700, 900)}/>'
-        f'<node class="a.Button" resource-id="p:id/add" text="+" clickable="true" {_box(n, 900, 1080)}/>'
-        "</node>"
+        _node("LinearLayout", "row", n, 0, 1080, clickable=True).removesuffix("</node>")
+        + _node("ImageView", "photo", n, 0, 100)
+        + _node("TextView", "name", n, 100, 700, f"Dish {n + first}")
+        + _node("TextView", "price", n, 700, 900, f"¥{n}")
+        + _node("Button", "add", n, 900, 1080, "+", clickable=True)
+        + "</node>"
         for n in range(elements // 5)
     )
-    whole = f'package="p" bounds="[0,0][1080,{elements * 20}]"'
-    return f'<hierarchy><node class="a.RecyclerView" scrollable="true" {whole}>{rows}</node></hierarchy>'
+    whole = f'scrollable="true" package="p" bounds="[0,0][1080,{elements * 20}]"'
+    return f'<hierarchy><node class="a.RecyclerView" {whole}>{rows}</node></hierarchy>'
 
 
-def _box(row: int, left: int, right: int) -> str:
-    return f'package="p" bounds="[{left},{row * 100}][{right},{row * 100 + 100}]"'
+def _node(
+    cls: str, id: str, row: int, left: int, right: int, text: str = "", clickable: bool = False
+) -> str:
+    return (
+        f'<node class="a.{cls}" resource-id="p:id/{id}" text="{text}" package="p" '
+        f'clickable="{str(clickable).lower()}" '
+        f'bounds="[{left},{row * 100}][{right},{row * 100 + 100}]"></node>'
+    )
 
 
 def step_ms(before: Screen, xml: str | bytes, locator: Locator, explored: bool = False) -> float:

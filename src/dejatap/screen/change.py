@@ -87,13 +87,13 @@ def _kind(before: Screen, after: Screen, reworded: bool) -> Kind:
     )
 
 
-def _layout(screen: Screen) -> list[object]:
-    """A text's width follows its content, so only its row and its place in the order count."""
+def _layout(screen: Screen) -> list[tuple[str, str, int, int]]:
+    """A clock's width follows its digits, so only its height on the screen counts."""
     return sorted(
-        (e.id, e.cls, e.bounds.top, 0 if _TIME.search(e.words) else e.bounds.left)
+        (e.id, e.cls, e.bounds.top, 0 if ":" in e.words else e.bounds.left)
         for e in screen.elements
         if e.tappable or e.words or e.role in ("image", "progress")
-    )  # type: ignore[return-value]
+    )
 
 
 def _states(screen: Screen) -> list[tuple[object, ...]]:

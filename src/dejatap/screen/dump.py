@@ -2,11 +2,11 @@
 
 import codecs
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from xml.sax.saxutils import quoteattr
-
-from lxml import etree
+from functools import lru_cache
+from xml.parsers import expat
 
 from dejatap.errors import InputError
 from dejatap.screen.bounds import Bounds
@@ -21,6 +21,17 @@ _REFERENCE = re.compile(r"&#(?:(\d{1,8})|[xX]([0-9a-fA-F]{1,8}));")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[0-9a-fA-F]+);)")
 _CLASS_AS_TAG = re.compile(r"<(/?)(?!hierarchy\b)[^\s<>/!?\"=]+(?=[\s/>])")
+_ESCAPES = str.maketrans(
+    {
+        "&": "&amp;",
+        "<": "&lt;",
+        ">": "&gt;",
+        '"': "&quot;",
+        "\n": "&#10;",
+        "\r": "&#13;",
+        "\t": "&#9;",
+    }
+)
 _EMPTY = re.compile(r"<hierarchy[^<>]*/>")
 _BOUNDS = re.compile(r"\[(-?\d{1,10}),(-?\d{1,10})\]\[(-?\d{1,10}),(-?\d{1,10})\]")
 
@@ -34,12 +45,17 @@ class Dump:
 
 
 def read_dump(source: str | bytes) -> Dump:
-    if len(source) > MAX_BYTES:
+    if len(source) > MAX_BYTES or (
+        isinstance(source, str) and len(source.encode("utf-8", "replace")) > MAX_BYTES
+    ):
         raise InputError("The screen dump is over 20 MB.", fix=HOW_TO_DUMP)
-    root = _parse(_hierarchy(source if isinstance(source, str) else _decode(source)))
-    width, height = _number(root.get("width")), _number(root.get("height"))
-    size = (width, height) if width and height else None
-    return Dump(_windows(root), _number(root.get("rotation")), size)
+    text = _hierarchy(source if isinstance(source, str) else _decode(source))
+    with suppress(expat.ExpatError, UnicodeEncodeError):
+        return _Reader().read(text)
+    try:
+        return _Reader().read(_mend(text))
+    except expat.ExpatError as error:
+        raise InputError(f"The screen dump is not valid XML: {error}.", fix=HOW_TO_DUMP) from None
 
 
 def _decode(data: bytes) -> str:
@@ -69,20 +85,41 @@ def _hierarchy(text: str) -> str:
     return text[start:end] + "</hierarchy>"
 
 
-def _parse(text: str) -> etree._Element:
-    parser = etree.XMLParser(resolve_entities=False, no_network=True, huge_tree=True)
-    try:
-        return etree.fromstring(text.encode("utf-8"), parser)
-    except (etree.XMLSyntaxError, UnicodeEncodeError):
-        pass
-    try:
-        return etree.fromstring(_mend(text).encode("utf-8"), parser)
-    except etree.XMLSyntaxError as error:
-        if "depth" in str(error):
-            raise _too_deep() from None
-        raise InputError(
-            f"The screen dump is not valid XML, at line {error.lineno}.", fix=HOW_TO_DUMP
-        ) from None
+class _Reader:
+    """Builds elements as the parser meets them, so a dump that is too deep is refused at once."""
+
+    def __init__(self) -> None:
+        self._root: dict[str, str] = {}
+        self._path: list[tuple[Element | None, list[Element]]] = []
+        self._windows: list[Element] = []
+        self._count = 0
+
+    def read(self, text: str) -> Dump:
+        parser = expat.ParserCreate()
+        parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
+        parser.Parse(text, True)
+        width, height, rotation = (
+            _number(self._root.get(key)) for key in ("width", "height", "rotation")
+        )
+        return Dump(tuple(self._windows), rotation, (width, height) if width and height else None)
+
+    def _start(self, tag: str, attributes: dict[str, str]) -> None:
+        if not self._path:
+            self._root = attributes
+            self._path.append((None, self._windows))
+            return
+        if len(self._path) > MAX_DEPTH:
+            raise InputError(f"The screen dump is over {MAX_DEPTH} levels deep.", fix=HOW_TO_DUMP)
+        parent, siblings = self._path[-1]
+        siblings.append(_element(tag, attributes, parent, self._count))
+        self._path.append((siblings[-1], []))
+        self._count += 1
+
+    def _end(self, tag: str) -> None:
+        element, children = self._path.pop()
+        if element is not None:
+            # Parent and child point at each other, so one side is set after freezing.
+            vars(element).update(children=tuple(children), last=self._count - 1)
 
 
 def _mend(text: str) -> str:
@@ -105,71 +142,53 @@ def _legal(text: str) -> str:
     return _NOT_XML.sub(".", joined)
 
 
-def _too_deep() -> InputError:
-    return InputError(f"The screen dump is over {MAX_DEPTH} levels deep.", fix=HOW_TO_DUMP)
-
-
 def _number(text: str | None) -> int:
     return int(text) if text and text.isdecimal() and len(text) < 10 else 0
 
 
-def _windows(root: etree._Element) -> tuple[Element, ...]:
-    windows: list[Element] = []
-    path: list[tuple[Element | None, Iterator[etree._Element], list[Element]]]
-    path = [(None, root.iterchildren("*"), windows)]
-    count = 0
-    while path:
-        parent, nodes, children = path[-1]
-        node = next(nodes, None)
-        if node is None:
-            path.pop()
-            if parent is not None:
-                # Parent and child point at each other, so one side is set after freezing.
-                vars(parent).update(children=tuple(children), last=count - 1)
-        elif len(path) > MAX_DEPTH:
-            raise _too_deep()
-        else:
-            children.append(_element(node, parent, count))
-            path.append((children[-1], node.iterchildren("*"), []))
-            count += 1
-    return tuple(windows)
+@lru_cache(maxsize=4096)
+def _bounds(text: str) -> Bounds:
+    corners = _BOUNDS.match(text)
+    return Bounds(*map(int, corners.groups())) if corners else Bounds(0, 0, 0, 0)
 
 
-def _element(node: etree._Element, parent: Element | None, order: int) -> Element:
-    attributes: dict[str, str] = dict(node.items())  # type: ignore[arg-type]
+def _element(tag: str, attributes: dict[str, str], parent: Element | None, order: int) -> Element:
     get = attributes.get
-    cls = get("class", node.tag)
-    corners = _BOUNDS.match(get("bounds", ""))
-    return Element(
-        id=get("resource-id", "").rpartition(":id/")[2],
-        text=get("text", ""),
-        description=get("content-desc", ""),
-        hint=get("hint", ""),
-        package=get("package", ""),
-        cls=cls,
-        bounds=Bounds(*map(int, corners.groups())) if corners else Bounds(0, 0, 0, 0),
-        clickable=get("clickable") == "true",
-        long_clickable=get("long-clickable") == "true",
-        checkable=get("checkable") == "true",
-        checked=get("checked") == "true",
-        selected=get("selected") == "true",
-        focused=get("focused") == "true",
-        enabled=get("enabled") != "false",
-        password=get("password") == "true",
-        scrollable=get("scrollable") == "true",
-        editable=get("editable") == "true" or role_of_class(cls) == "field",
-        displayed=get("visible-to-user") != "false" and get("displayed") != "false",
-        drawing_order=_number(get("drawing-order")),
-        order=order,
-        parent=parent,
-    )
+    cls = get("class", tag)
+    # A frozen dataclass's own __init__ makes a call for each field, and this is the hot path.
+    element = object.__new__(Element)
+    fields = {
+        "id": get("resource-id", "").rpartition(":id/")[2],
+        "text": get("text", ""),
+        "description": get("content-desc", ""),
+        "hint": get("hint", ""),
+        "package": get("package", ""),
+        "cls": cls,
+        "bounds": _bounds(get("bounds", "")),
+        "clickable": get("clickable") == "true",
+        "long_clickable": get("long-clickable") == "true",
+        "checkable": get("checkable") == "true",
+        "checked": get("checked") == "true",
+        "selected": get("selected") == "true",
+        "focused": get("focused") == "true",
+        "enabled": get("enabled") != "false",
+        "password": get("password") == "true",
+        "scrollable": get("scrollable") == "true",
+        "editable": get("editable") == "true" or role_of_class(cls) == "field",
+        "displayed": get("visible-to-user") != "false" and get("displayed") != "false",
+        "drawing_order": _number(get("drawing-order")),
+        "order": order,
+        "parent": parent,
+    }
+    object.__setattr__(element, "__dict__", fields)
+    return element
 
 
 def write_dump(dump: Dump, rewrite: Callable[[str], str] = str) -> str:
     """Well-formed XML in uiautomator's format, with each text passed through `rewrite`."""
     size = ' width="{}" height="{}"'.format(*dump.size) if dump.size else ""
     parts = [f'<hierarchy rotation="{dump.rotation}"{size}>']
-    pending: list[tuple[int, Element] | None] = list(enumerate(dump.windows))[::-1]  # type: ignore[assignment]
+    pending: list[tuple[int, Element] | None] = [*reversed(list(enumerate(dump.windows)))]
     while pending:
         if (entry := pending.pop()) is None:
             parts.append("</node>")
@@ -207,9 +226,7 @@ def _attributes(element: Element, rewrite: Callable[[str], str]) -> str:
     }
     if element.editable:
         flags["editable"] = True
-    parts = [
-        f"{name}={quoteattr(value)}" if value else f'{name}=""' for name, value in strings.items()
-    ]
+    parts = [f'{name}="{value.translate(_ESCAPES)}"' for name, value in strings.items()]
     parts += [f'{name}="true"' if value else f'{name}="false"' for name, value in flags.items()]
     parts.append('bounds="[{},{}][{},{}]"'.format(*element.bounds))
     if element.drawing_order:

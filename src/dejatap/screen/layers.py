@@ -48,7 +48,7 @@ def layers_of(dump: Dump) -> Layers:
     dialog = None
     if front:
         dialog, visible = uncovered(front[0], visible)
-        if dialog is None and (front[0] is not windows[0] or _floats(front[0], display)):
+        if dialog is None and (front[0] is not windows[0] or _floats(front[0], visible, display)):
             dialog = front[0]
     return Layers(
         display=display,
@@ -84,7 +84,7 @@ def _is_bar(window: Element, display: Bounds) -> bool:
 
 
 def _is_keyboard(window: Element, display: Bounds) -> bool:
-    if any(inner.id == "inputArea" for inner in window.walk()):
+    if window.bounds.top > 0 and any(inner.id == "inputArea" for inner in window.walk()):
         return True
     # A keyboard's own settings page is an app like any other.
     return bool(_KEYBOARD.search(window.package)) and _keys(window).top > display.height / 4
@@ -125,8 +125,8 @@ def _blocks(window: Element, below: Element, display: Bounds) -> bool:
     return not suggests and any(inner.tappable for inner in window.walk())
 
 
-def _floats(window: Element, display: Bounds) -> bool:
+def _floats(window: Element, visible: list[Element], display: Bounds) -> bool:
     box = window.bounds
     if box.area and (box.left > 0 or box.top > 0) and box.area < FULL_SHARE * display.area:
         return True
-    return any(inner.id in _DIALOG_IDS for inner in window.walk())
+    return any(inner.id in _DIALOG_IDS for inner in visible)

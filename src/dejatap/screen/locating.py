@@ -1,6 +1,7 @@
 """Making a locator for an element, and finding the element that a locator means."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from dejatap.screen.element import Element
 from dejatap.screen.locator import Ambiguous, Found, Locator, Missing
@@ -9,12 +10,11 @@ from dejatap.screen.outline import Outline
 from dejatap.screen.rows import Lists
 from dejatap.screen.text import fold, readable
 from dejatap.screen.traits import Traits
-from dejatap.screen.weighing import ENOUGH, MARGIN, PLAIN_ROLES, weigh
+from dejatap.screen.weighing import ENOUGH, MARGIN, weigh
+from dejatap.screen.written import as_written
 
 _TEXTS_KEPT = 2
 _RIVALS_KEPT = 12
-# A rival that only just falls short may pass once it has moved into the target's place.
-_RIVAL_FROM = ENOUGH - 1
 
 
 class Finder:
@@ -27,33 +27,34 @@ class Finder:
         traits = self._traits(element)
         locator = self._signals(traits)
         locator = locator.model_copy(update={"unlike": self._rivals(locator, traits)})
-        twins = self._twins(locator, None)
+        twins = self._best(locator, None)
         if len(twins) > 1 and element in twins:
             return locator.model_copy(update={"nth": (twins.index(element) + 1, len(twins))})
         return locator
 
     def _rivals(self, locator: Locator, traits: Traits) -> tuple[str, ...]:
-        """What is seen beside the target now is not the target later, however well it fits."""
-        marks: dict[str, None] = {}
-        for rival in self._weighed(locator, None, _RIVAL_FROM):
-            if not traits.element.holds(rival):
-                theirs = self._traits(rival).fingerprints
-                marks.update(dict.fromkeys([m for m in theirs if m not in traits.fingerprints][:1]))
-        return tuple(marks)[:_RIVALS_KEPT]
+        """What is seen beside the target now is not the target later, even in its place."""
+        weights = {}
+        for other in self._candidates(locator, None):
+            if traits.element.holds(other.element):
+                continue
+            moved = locator
+            if other.name and other.cls == locator.cls:
+                moved = locator.model_copy(update={"place": other.place, "between": other.between})
+            marks = () if (weight := weigh(moved, other)) < ENOUGH - MARGIN else other.fingerprints
+            if mark := next((mark for mark in marks if mark not in traits.fingerprints), None):
+                weights[mark] = weight
+        return tuple(sorted(weights, key=lambda mark: -weights[mark])[:_RIVALS_KEPT])
 
     def locate(self, locator: Locator, within: Element | None) -> Found | Ambiguous | Missing:
-        if not locator.cls:
-            fitting = self._as_written(locator, within)
-        elif locator.nth is None:
-            fitting = self._best(locator, within)
-        else:
-            fitting = self._twins(locator, within)
-            which, count = locator.nth
-            if len(fitting) != count or not 0 < which <= count:
-                return Ambiguous(tuple(fitting)) if fitting else Missing()
-            fitting = [fitting[which - 1]]
-        if len(fitting) == 1:
-            return Found(fitting[0])
+        fitting = (
+            self._best(locator, within)
+            if locator.cls
+            else as_written(locator, self._outline, within, self._traits)
+        )
+        which, count = locator.nth or (1, 1)
+        if len(fitting) == count and 0 < which <= count:
+            return Found(fitting[which - 1])
         return Ambiguous(tuple(fitting)) if fitting else Missing()
 
     def _traits(self, element: Element) -> Traits:
@@ -70,7 +71,7 @@ class Finder:
             else traits.names[1:]
         )
         described = name == readable(element.description) and name != readable(element.text)
-        repeated = traits.listed or traits.shares_id or (not element.id and traits.has_peers)
+        repeated = traits.listed or traits.shares_id or (not element.id and traits.peers > 0)
         return Locator(
             id=element.id,
             text="" if described else name,
@@ -84,6 +85,7 @@ class Finder:
             under=traits.under,
             place=traits.place,
             repeated=repeated,
+            peers=0 if name or element.id or row or traits.inner else traits.peers,
             between=traits.between if repeated and not row and is_interface(name) else None,
         )
 
@@ -98,7 +100,11 @@ class Finder:
             return ""
         caption = traits.beside[0]
         scrolls = any(above.role == "list" for above in traits.element.ancestors())
-        acts_on_it = scrolls and is_command(traits.name) and not caption.tappable
+        acts_on_it = (
+            scrolls
+            and is_command(traits.name)
+            and not (caption.tappable or fold(caption.words).endswith(":"))
+        )
         return caption.words if twinned or (acts_on_it and traits.is_level_with(caption)) else ""
 
     def _has_twin(self, traits: Traits) -> bool:
@@ -113,35 +119,26 @@ class Finder:
             for other in self._outline.elements
         )
 
-    def _weighed(
-        self, locator: Locator, within: Element | None, least: float
-    ) -> dict[Element, float]:
-        """The elements that weigh at least so much, the heaviest first."""
+    def _candidates(self, locator: Locator, within: Element | None) -> Iterator[Traits]:
         outline = self._outline
-        plain = locator.role in PLAIN_ROLES
-        weights = {}
         for element in outline.inside(within) if within else outline.elements:
-            stands_alone = outline.owner(element) is element and element.role != "group"
-            if plain or stands_alone or element.role == locator.role:
-                traits = self._traits(element)
-                weight = weigh(locator, traits)
-                if weight >= least and not _was_a_rival(traits, locator):
-                    weights[element] = weight
-        return dict(sorted(weights.items(), key=lambda item: -item[1]))
+            stands_alone = element.role != "group" and outline.owner(element) is element
+            if stands_alone or element.role == locator.role:
+                yield self._traits(element)
 
     def _best(self, locator: Locator, within: Element | None) -> list[Element]:
-        """The heaviest element, and any other that comes within the margin of it."""
-        weights = self._weighed(locator, within, ENOUGH - MARGIN)
-        best = next(iter(weights), None)
+        """The best fit and all that come within the margin of it, in the order of the tree."""
+        weights = {
+            traits.element: weight
+            for traits in self._candidates(locator, within)
+            if (weight := weigh(locator, traits)) > ENOUGH - MARGIN
+            and not _was_a_rival(traits, locator)
+        }
+        best = max(weights, key=weights.__getitem__, default=None)
         if best is None or weights[best] < ENOUGH:
             return []
         close = [e for e, weight in weights.items() if weight > weights[best] - MARGIN]
-        return [best, *(e for e in close if not self._is_one_thing(e, best))]
-
-    def _twins(self, locator: Locator, within: Element | None) -> list[Element]:
-        """The best fit and all that differ from it only by position, in the order of the tree."""
-        best = self._best(locator, within)
-        return sorted(best, key=lambda element: element.order)
+        return [e for e in close if e is best or not self._is_one_thing(e, best)]
 
     def _is_one_thing(self, one: Element, other: Element) -> bool:
         """Whether one only wraps the other, as a button does its caption."""
@@ -154,57 +151,6 @@ class Finder:
             or bool(name and name == self._traits(other).name)
         )
 
-    def _as_written(self, locator: Locator, within: Element | None) -> list[Element]:
-        if not (
-            locator.id
-            or locator.text
-            or locator.desc
-            or locator.role
-            or locator.row
-            or locator.value
-        ):
-            return []
-        outline = self._outline
-        fitting: dict[Element, tuple[bool, bool]] = {}
-        for element in outline.inside(within) if within else outline.elements:
-            if self._holds(locator, element):
-                owner = outline.owner(element)
-                named = locator.id or (locator.role and locator.role != owner.role)
-                target = element if named or (within and not within.holds(owner)) else owner
-                fitting[target] = (not owner.tappable, bool(locator.text) and owner.editable)
-        # A button is meant before a field that hints the same word, and both before a heading.
-        first = min(fitting.values(), default=None)
-        best = [element for element, rank in fitting.items() if rank == first]
-        return [
-            e
-            for e, after in zip(best, [*best[1:], None], strict=False)
-            if not (after and self._is_one_thing(e, after))
-        ]
-
-    def _holds(self, locator: Locator, element: Element) -> bool:
-        if locator.id and locator.id.rpartition(":id/")[2] != element.id:
-            return False
-        if locator.role and locator.role != element.role:
-            return False
-        parts = self._outline.inside(element) if locator.id or locator.role else (element,)
-        if locator.desc and not any(fold(locator.desc) == fold(e.description) for e in parts):
-            return False
-        if locator.text and not any(_is_called(e, locator.text) for e in parts):
-            return False
-        if not (locator.id or locator.text or locator.desc or locator.role):
-            return _is_called(element, locator.row or locator.value)
-        traits = self._traits(element)
-        return all(
-            fold(wanted) in map(fold, (*traits.names, *traits.context))
-            for wanted in (locator.row, locator.value)
-            if wanted
-        )
-
 
 def _was_a_rival(traits: Traits, locator: Locator) -> bool:
     return bool(locator.unlike) and any(mark in locator.unlike for mark in traits.fingerprints)
-
-
-def _is_called(element: Element, name: str) -> bool:
-    said = (element.words, element.text, element.description, element.hint)
-    return fold(name) in (fold(text) for text in said if text)

@@ -41,6 +41,8 @@ class Locator(BaseModel):
     """Its centre, width and height, in thousandths of the display's shorter side."""
     repeated: bool = False
     """Whether it is one of a set, such as a list's items, that only labels tell apart."""
+    peers: int = 0
+    """How many like it stood beside it, where only its place tells it from them."""
     between: tuple[str, str] | None = None
     """Fingerprints of the texts before and after a menu's entry, in case it is renamed."""
     nth: tuple[int, int] | None = None
@@ -79,7 +81,7 @@ class Locator(BaseModel):
         return plain._with(text="", desc="") if is_content else plain
 
     def _unplaced(self) -> Locator:
-        return self._with(also=(), near="", place=None, between=None, nth=None, unlike=())
+        return self._with(also=(), near="", place=None, peers=0, between=None, nth=None, unlike=())
 
     def describe(self) -> str:
         name = self.text or self.desc

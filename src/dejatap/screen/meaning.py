@@ -8,7 +8,7 @@ from importlib.resources import files
 
 import yaml
 
-from dejatap.screen.text import fold, id_words, tokens
+from dejatap.screen.text import fold, id_words, is_figure, tokens
 
 _COUNT = re.compile(r"(?<=\S)\s*\(\d+\+?\)$")
 _NEGATING_PREFIXES = ("un", "dis", "de", "non", "in")
@@ -35,6 +35,7 @@ class Kinship(Enum):
 @dataclass(frozen=True)
 class _Vocabulary:
     phrases: dict[tuple[str, ...], str]
+    opposites: list[set[str]]
     filler: frozenset[str]
     decisive: frozenset[str]
     commands: frozenset[str]
@@ -56,12 +57,15 @@ def _vocabulary() -> _Vocabulary:
         for name in ("filler", "decisive", "commands", "id_noise", "states", "interface")
     }
     known = lists["filler"] | lists["decisive"] | lists["commands"] | lists["interface"]
-    phrases = {_stems(word): word for word in sorted(known)}
+    opposites = [set(group) for language in languages for group in language["opposites"]]
+    phrases = {_stems(word): word for word in sorted(known.union(*opposites))}
     for language in languages:
         for group in language["synonyms"]:
             phrases.update({_stems(phrase): group[0] for phrase in group})
-    lists["interface"] |= {group[0] for language in languages for group in language["synonyms"]}
-    return _Vocabulary(phrases, **lists)
+    lists["interface"] |= lists["commands"] | {
+        group[0] for language in languages for group in language["synonyms"]
+    }
+    return _Vocabulary(phrases, opposites, **lists)
 
 
 def _stems(text: str) -> tuple[str, ...]:
@@ -95,11 +99,15 @@ def kinship(old: str, new: str) -> Kinship:
         return Kinship.UNRELATED
     words = _vocabulary()
     shared, lost, gained = {*before} & {*after}, {*before} - {*after}, {*after} - {*before}
-    if before == after or _differ_by_filler(before, after):
+    if before == after:
         return Kinship.REWORDED
+    if _differ_by_filler(before, after):
+        # "General settings" is "General", but "Tea set" is not "Tea".
+        worded_by_app = is_interface(old) or lost | gained <= words.interface
+        return Kinship.REWORDED if worded_by_app else Kinship.OVERLAPPING
     if lost and all(word[0].isdigit() for word in lost | gained) and len(before) == len(after):
         return Kinship.CONTRARY if shared & words.commands else Kinship.REVALUED
-    if _contrary(shared, lost, gained):
+    if _contrary(shared, lost, gained) or (is_figure(old) and is_figure(new)):
         return Kinship.CONTRARY
     if not shared - words.filler:
         return Kinship.UNRELATED
@@ -136,6 +144,8 @@ def _contrary(shared: set[str], lost: set[str], gained: set[str]) -> bool:
     if not changed:
         return True  # The same words in another order: "A to B" is not "B to A".
     if any(prefix + word in changed for word in changed for prefix in _NEGATING_PREFIXES):
+        return True
+    if any(pair & lost and pair & gained for pair in words.opposites):
         return True
     numbers = {word for word in changed if word[0].isdigit()}
     if numbers and (shared or numbers == changed):

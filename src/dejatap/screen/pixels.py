@@ -7,10 +7,11 @@ from __future__ import annotations
 
 import base64
 import io
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import product
 from typing import Any
 
-from PIL import Image, ImageChops, ImageDraw, ImageFont, ImageStat
+from PIL import Image, ImageChops, ImageDraw, ImageFilter, ImageFont, ImageStat
 from pydantic import BaseModel, ConfigDict
 
 from dejatap.errors import InputError
@@ -25,11 +26,14 @@ _LEAST_CHANGE = 6
 _BLACK = 12
 _PATCH_SIDE = 48
 _STRONG_MATCH = 0.9
-# A second place that matches nearly as well makes the first a guess.
-_MATCH_MARGIN = 0.04
+_PLACES_TRIED = 16
+# Forgives the part of a pixel by which scaling shifts an edge.
+_BLUR = ImageFilter.GaussianBlur(0.7)
+# The most that any one spot may differ, of 255: above scaling and JPEG noise, below another digit.
+_SPOT_DRIFT = 36
 _LEAST_CONTRAST = 4
 # Mean difference of a colour channel. More, and it is the same shape greyed out or recoloured.
-_COLOUR_DRIFT = 30
+_COLOUR_DRIFT = 20
 
 
 class Patch(BaseModel):
@@ -130,8 +134,6 @@ def patch_at(picture: bytes, x: int, y: int) -> Patch:
 
 def find_patch(picture: bytes, patch: Patch) -> tuple[int, int] | None:
     """The point to tap. None when the match is weak, or as good in two places."""
-    import numpy
-
     image = _open(picture)
     small = _small(image)
     try:
@@ -141,30 +143,49 @@ def find_patch(picture: bytes, patch: Patch) -> tuple[int, int] | None:
     flat = ImageStat.Stat(target.convert("L")).stddev[0] < _LEAST_CONTRAST
     if flat or target.width > small.width or target.height > small.height:
         return None
-    scores = _correlation(small, target)
-    top, left = (int(n) for n in numpy.unravel_index(scores.argmax(), scores.shape))
-    best = scores[top, left]
-    reach_x, reach_y = target.width // 4, target.height // 4
-    scores[
-        max(0, top - reach_y) : top + reach_y + 1, max(0, left - reach_x) : left + reach_x + 1
-    ] = 0
-    if best < _STRONG_MATCH or scores.max() > best - _MATCH_MARGIN:
-        return None
-    found = small.crop((left, top, left + target.width, top + target.height))
-    if max(ImageStat.Stat(ImageChops.difference(found, target)).mean) > _COLOUR_DRIFT:
-        return None
     scale = image.width / small.width
+    peaks = _peaks(_correlation(small, target), target.size)
+    places = [place for place in peaks if _is_there(image, scale, place, target)]
+    if len(places) != 1:
+        return None
+    left, top = places[0]
     return round((left + patch.tap[0]) * scale), round((top + patch.tap[1]) * scale)
+
+
+def _peaks(scores: Any, size: tuple[int, int]) -> Iterator[tuple[int, int]]:
+    reach_x, reach_y = size[0] // 4, size[1] // 4
+    for _ in range(_PLACES_TRIED):
+        top, left = divmod(int(scores.argmax()), scores.shape[1])
+        if scores[top, left] < _STRONG_MATCH:
+            return
+        yield left, top
+        scores[
+            max(0, top - reach_y) : top + reach_y + 1, max(0, left - reach_x) : left + reach_x + 1
+        ] = 0
+
+
+def _is_there(
+    image: Image.Image, scale: float, place: tuple[int, int], target: Image.Image
+) -> bool:
+    """Two buttons of one shape correlate well whatever they say, so every spot must agree too."""
+    wanted = target.filter(_BLUR)
+    for shift_x, shift_y in product((0, -0.25, 0.25, -0.5, 0.5), repeat=2):
+        left, top = max(0, (place[0] + shift_x) * scale), max(0, (place[1] + shift_y) * scale)
+        right = min(image.width, left + target.width * scale)
+        bottom = min(image.height, top + target.height * scale)
+        seen = image.resize(target.size, Image.Resampling.BILINEAR, (left, top, right, bottom))
+        difference = ImageChops.difference(seen.filter(_BLUR), wanted)
+        if not any(difference.convert("L").histogram()[_SPOT_DRIFT:]):
+            return max(ImageStat.Stat(difference).mean) <= _COLOUR_DRIFT
+    return False
 
 
 def _correlation(image: Image.Image, target: Image.Image) -> Any:
     """Normalised cross-correlation at every offset where the target fits."""
     import numpy
-    from PIL import ImageFilter
 
-    # The blur forgives the part of a pixel by which scaling shifts an edge.
     field, wanted = (
-        numpy.asarray(picture.convert("L").filter(ImageFilter.GaussianBlur(0.7)), dtype=float)
+        numpy.asarray(picture.convert("L").filter(_BLUR), dtype=float)
         for picture in (image, target)
     )
     height, width = wanted.shape
@@ -189,7 +210,7 @@ def _open(picture: bytes) -> Image.Image:
 def _small(image: Image.Image) -> Image.Image:
     scale = _WIDTH / min(image.size)
     return image.resize(
-        (round(image.width * scale), round(image.height * scale)), Image.Resampling.BOX
+        (round(image.width * scale), round(image.height * scale)), Image.Resampling.BILINEAR
     )
 
 

@@ -70,8 +70,8 @@ class Traits:
         for row in self.rows:
             narrow = row.element.bounds.width < self._outline.display.width / 2
             gauge = narrow and is_figure(row.title) and not is_adapter(row.element.parent)
-            if row.title not in said and not gauge:
-                return row
+            if row.title not in said:
+                return None if gauge else row
         return None
 
     @cached_property
@@ -82,12 +82,12 @@ class Traits:
         return list(children[max(0, at - _SIBLINGS) : at + _SIBLINGS + 1])
 
     @cached_property
-    def has_peers(self) -> bool:
-        """Whether it is one of a set, such as a menu's entries or a keypad's keys."""
+    def peers(self) -> int:
+        """How many siblings make a set with it, as a menu's entries or a keypad's keys do."""
         element = self.element
-        return any(
+        return sum(
             (other.cls, other.tappable) == (element.cls, element.tappable)
-            and abs(other.bounds.height - element.bounds.height) <= 2
+            and abs(other.bounds.height - element.bounds.height) <= element.bounds.height / 20
             and other is not element
             for other in self.siblings
         )

@@ -22,12 +22,13 @@ _REWORDED = 4.2
 _SPELLED_BY_ID = 3.6
 _PARTLY_THE_SAME = 2.9
 _ONLY_THE_ID = 1.8
+_ONLY_THE_PLACE = 2.1
 _SAME_ID = 2.5
 _SHARED_ID = 1.2
 _SAME_CAPTION = 1.5
 
 _FAMILIES = {"field": 1, "list": 2, "web": 2, "slider": 3, "progress": 4}
-PLAIN_ROLES = ("text", "image", "group")
+_PLAIN_ROLES = ("text", "image", "group")
 # In thousandths of the display's width: about one toolbar button.
 _NEARBY = 120
 _SAME_SPOT = 0.7
@@ -43,7 +44,7 @@ def weigh(locator: Locator, traits: Traits) -> float:
     if not identity or not _in_its_row(locator, traits) or _is_a_namesake(locator, traits):
         return 0
     kind = 0.5 * (locator.cls == traits.cls) + 0.5 * (locator.role == role)
-    if (locator.role in PLAIN_ROLES) != (role in PLAIN_ROLES):
+    if (locator.role in _PLAIN_ROLES) != (role in _PLAIN_ROLES):
         kind -= 0.8
     setting = (locator.under == traits.under) + bool(
         locator.inner and locator.inner == traits.inner
@@ -69,7 +70,10 @@ def _by_name(name: str, locator: Locator, traits: Traits) -> float:
     if _may_be_renamed(name, related, locator, traits):
         return _PARTLY_THE_SAME
     # A search bar's suggestion or a picker's choice is data, and the id names the control.
-    shows_data = related in (Kinship.UNRELATED, Kinship.AKIN) or locator.role in _FAMILIES
+    unrelated = related is Kinship.UNRELATED and not (
+        is_interface(name) and is_interface(traits.name)
+    )
+    shows_data = unrelated or related is Kinship.AKIN or locator.role in _FAMILIES
     return _ONLY_THE_ID if shows_data and _same_own_id(locator, traits) else 0
 
 
@@ -82,19 +86,20 @@ def _is_demoted(locator: Locator, traits: Traits) -> bool:
 
 def _may_be_renamed(name: str, related: Kinship, locator: Locator, traits: Traits) -> bool:
     if related is Kinship.REVALUED:
-        if locator.role in PLAIN_ROLES:
-            return is_figure(name) and not locator.repeated or _same_own_id(locator, traits)
+        if locator.role in _PLAIN_ROLES:
+            return (is_figure(name) and not locator.repeated) or _same_own_id(locator, traits)
         # Among buttons, another number is another choice; only a lone readout may change.
         readout = is_figure(name) and not is_price(name) and "Button" not in locator.cls
         return readout and not locator.repeated and _stays_put(locator, traits)
     if locator.row or locator.value:
         return False
     if related is Kinship.AKIN:
-        return not locator.repeated and not is_interface(name) and _stays_put(locator, traits)
+        readout = not (locator.repeated or is_interface(name) or "Button" in locator.cls)
+        return readout and _stays_put(locator, traits)
     if related is not Kinship.OVERLAPPING:
         return False
     if not locator.repeated:
-        return True
+        return is_interface(name) or is_interface(traits.name) or _same_own_id(locator, traits)
     # In a list, a longer name is another dish or person, unless it is a menu's entry in its place.
     sides = zip(locator.between or (), traits.between, strict=False)
     in_place = any(old and old == new for old, new in sides)
@@ -120,8 +125,10 @@ def _without_name(locator: Locator, traits: Traits) -> float:
             return _SPELLED_BY_ID
         if mine or traits.element.text or locator.cls != traits.cls:
             return 0
+    if traits.peers < locator.peers:
+        return 0  # One of the set has gone, and another may have moved into its place.
     anchored = bool(locator.row) or locator.role in _FAMILIES
-    return (_PARTLY_THE_SAME if anchored else 1.6) + 2 * _closeness(locator, traits)
+    return (_PARTLY_THE_SAME if anchored else _ONLY_THE_PLACE) + 2 * _closeness(locator, traits)
 
 
 def _same_own_id(locator: Locator, traits: Traits) -> bool:
@@ -171,7 +178,7 @@ def _is_a_namesake(locator: Locator, traits: Traits) -> bool:
         locator.id and locator.id == traits.element.id and not traits.shares_id
     ):
         return False
-    if locator.role not in PLAIN_ROLES and traits.element.role in PLAIN_ROLES:
+    if locator.role not in _PLAIN_ROLES and traits.element.role in _PLAIN_ROLES:
         return _closeness(locator, traits) < _SAME_SPOT
     if locator.row or not (traits.listed and traits.row) or _has_its_caption(locator, traits):
         return False

@@ -55,7 +55,8 @@ id_noise: [btn, button, iv, tv, img, image, imageview, textview, text, txt, ll, 
 # All that a switch may say about where it stands.
 states: ["on", "off", enabled, disabled, checked, unchecked, not checked]
 # What menus are made of, besides the synonyms above.
-interface: [accessibility, advanced, alarm, appearance, archive, audio, background, backup, battery, bluetooth,
+interface: [manage, management, manager, theme, mode, view, show, my,
+  accessibility, advanced, alarm, appearance, archive, audio, background, backup, battery, bluetooth,
   brightness, cache, calendar, camera, changelog, chat, clock, cloud, comment, connection, contact, currency, custom,
   daily, dark, dashboard, data, date, developer, device, display, document, donate, download, export, feature,
   feedback, file, filter, folder, font, format, general, gesture, group, guide, history, home, import, inbox,
@@ -64,3 +65,23 @@ interface: [accessibility, advanced, alarm, appearance, archive, audio, backgrou
   report, restore, review, ringtone, scan, schedule, security, service, shortcut, size, sound, source, statistics,
   storage, style, summary, sync, system, tag, task, template, terms, text, time, timer, tip, tool, tutorial, unit,
   update, usage, user, version, vibration, video, volume, wallpaper, widget, zone]
+# Any word of a line in another's place reverses the meaning.
+opposites:
+  - [increase, decrease, raise, lower]
+  - [in, out]
+  - [left, right]
+  - [top, bottom]
+  - [high, low, highest, lowest]
+  - [dark, light]
+  - [import, export]
+  - [upload, download]
+  - [backup, restore]
+  - [deposit, withdraw]
+  - [buy, sell]
+  - [public, private]
+  - [ascending, descending]
+  - [newest, oldest]
+  - [large, medium, small]
+  - [forward, back, rewind]
+  - [today, tomorrow, yesterday]
+  - [male, female]
