@@ -14,7 +14,8 @@ ADB = str(Path(adbutils.__file__).parent / "binaries" / ("adb.exe" if os.name ==
 
 def adb_environment(port):
     """The variables that point adb and adbutils at the server on this port."""
-    return {"ANDROID_ADB_SERVER_PORT": str(port), "ADB_EMU": "0", "ADB_MDNS": "0"}
+    # With no scan, it leaves a developer's own phones alone and answers 3 s sooner.
+    return {"ANDROID_ADB_SERVER_PORT": str(port), "ADB_EMU": "0", "ADB_MDNS": "0", "ADB_USB": "0"}
 
 
 @contextlib.contextmanager
@@ -23,8 +24,7 @@ def adb_server():
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     server = subprocess.Popen(
-        # Confined to a USB serial that no phone has, it leaves a developer's own phones alone.
-        [ADB, "-P", str(port), "--one-device", "none", "server", "nodaemon"],
+        [ADB, "-P", str(port), "server", "nodaemon"],
         env=os.environ | adb_environment(port),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,

@@ -75,7 +75,8 @@ class Installed:
 class Display(Protocol):
     """The apps of a phone, or a recording of them. The wire calls it under one lock."""
 
-    def frame(self) -> Frame: ...
+    def frame(self) -> Frame:
+        """A new object whenever the tree or the picture has changed."""
 
     def picture(self) -> "Any":
         """The frame as a Pillow image."""

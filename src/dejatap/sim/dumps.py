@@ -39,8 +39,8 @@ def texts_at(frame: Frame, x: int, y: int) -> list[str]:
     """What the control under a finger says, and its ids."""
     window = active_window(frame)
     under = [n for n in window.root.walk() if contains(n.bounds, x, y)] if window else []
-    controls = [node for node in under if node.clickable] or under
-    parts = controls[-1].walk() if controls else ()
+    controls = [node for node in under if node.clickable]
+    parts = controls[-1].walk() if controls else under[-1:]
     return [text for n in parts for text in (n.text, n.desc, n.id.rpartition("/")[2])]
 
 

@@ -4,9 +4,9 @@ import dataclasses
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from dejatap.sim import keys, mishaps
 from dejatap.sim.display import Display, Frame, Installed
@@ -28,6 +28,7 @@ LONG_PRESS_MS = 400
 TOUCH_SLOP = 21
 # Keeps memory flat over a day of runs.
 KEPT = 50_000
+T = TypeVar("T")
 
 
 class InjectionRefused(Exception):
@@ -45,6 +46,7 @@ class Phone:
         self.commands: deque[list[str]] = deque(maxlen=KEPT)
         self.touch_watchers: list[Callable[[Input], None]] = []
         self._drop = drop
+        self._rendered: tuple[Frame | None, dict[Hashable, Any]] = None, {}
         self._finger_down: tuple[tuple[int, int], float] | None = None
         faults = names(options.faults)
         seeded = [name for name in mishaps.FAULTS if name in faults or "all" in faults]
@@ -81,6 +83,16 @@ class Phone:
     def frame(self) -> Frame:
         with self.lock:
             return self.display.frame()
+
+    def render(self, form: Hashable, make: Callable[[Frame], T]) -> T:
+        """The frame in some form, made once however often a host polls a still display."""
+        with self.lock:
+            frame = self.display.frame()
+            if self._rendered[0] is not frame:
+                self._rendered = frame, {}
+            if form not in self._rendered[1]:
+                self._rendered[1][form] = make(frame)
+            return cast(T, self._rendered[1][form])
 
     def natural_size(self) -> tuple[int, int]:
         frame = self.frame()

@@ -85,6 +85,9 @@ class Automation:
             self._spend(POLL_SECONDS)
         return True
 
+    def _shown(self) -> str:
+        return self._phone.render("shown", dumps.shell_dump)
+
     def _all(self, selector: Selector) -> list[Match]:
         return select(self._phone.frame(), selector)
 
@@ -116,10 +119,11 @@ class Automation:
         if hang := self._phone.mishaps.take("server_hangs"):
             self._spend(hang["seconds"])
         with self._phone.lock:
-            frame = self._phone.frame()
             if self._phone.mishaps.take("empty_dump"):
-                return dumps.empty_dump(frame)
-            return dumps.server_dump(frame, depth, active)
+                return dumps.empty_dump(self._phone.frame())
+            return self._phone.render(
+                (depth, active), lambda f: dumps.server_dump(f, depth, active)
+            )
 
     def takeScreenshot(self, scale: float = 1, quality: int = 80) -> str | None:
         picture = capture(self._phone, "JPEG", self._latency.screenshot)
@@ -158,10 +162,10 @@ class Automation:
             return False
         if name.upper() not in ("BACK", "HOME"):
             return self.pressKeyCode(code)
-        before = dumps.shell_dump(self._phone.frame())
+        before = self._shown()
         self.pressKeyCode(code)
         patience = 1000 * self._latency.gesture
-        return self._until(lambda: dumps.shell_dump(self._phone.frame()) != before, patience)
+        return self._until(lambda: self._shown() != before, patience)
 
     def wakeUp(self) -> None:
         if not self._phone.frame().awake:
@@ -253,9 +257,9 @@ class Automation:
         match = self._one(selector)
         (x, y), (left, top, right, bottom) = match.centre, match.box
         dx, dy = (0, (bottom - top) * 0.4 * way) if vertical else ((right - left) * 0.4 * way, 0)
-        before = dumps.shell_dump(self._phone.frame())
+        before = self._shown()
         self.swipe(x + dx, y + dy, x - dx, y - dy, steps)
-        return dumps.shell_dump(self._phone.frame()) != before
+        return self._shown() != before
 
     def scrollForward(self, selector: Selector, vertical: bool, steps: int = 5) -> bool:
         return self._scroll(selector, vertical, steps, 1)
