@@ -165,7 +165,7 @@ class OwnAction(Part):
 class Step(OneOf):
     kinds = (
         *("open_app", "close_app", "tap", "long_press", "type", "set_on", "set_off", "press"),
-        *("scroll", "scroll_to", "swipe", "tap_at", "wait", "enter_pin"),
+        *("scroll", "scroll_to", "swipe", "tap_at", "wait", "hide_keyboard", "enter_pin"),
         *("choose", "compose", "read", "for_each", "call", "do"),
     )
     literal = frozenset({"commit", "seek", "effect", "press"})
@@ -183,6 +183,7 @@ class Step(OneOf):
     swipe: Swipe | None = None
     tap_at: TapAt | None = None
     wait: bool | None = None
+    hide_keyboard: bool | None = None
     enter_pin: Annotated[str, Field(pattern=r"^\{secret:\w+\}$")] | None = None
     choose: Choose | None = None
     compose: Question | None = None
@@ -211,8 +212,8 @@ class Step(OneOf):
 
     @model_validator(mode="before")
     @classmethod
-    def _bare_wait(cls, given: Any) -> Any:
-        return {"wait": True} if given == "wait" else given
+    def _bare_word(cls, given: Any) -> Any:
+        return {given: True} if given in ("wait", "hide_keyboard") else given
 
     @property
     def target(self) -> Locator | None:

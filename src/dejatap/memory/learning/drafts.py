@@ -84,7 +84,13 @@ class Draft:
 
     @cached_property
     def effect(self) -> Effect:
-        return compare(self.before, self.after).kind
+        same = self.before.digest == self.after.digest
+        return "none" if same else compare(self.before, self.after).kind
+
+    @property
+    def hides_keyboard(self) -> bool:
+        gone = self.before.keyboard is not None and self.after.keyboard is None
+        return gone and self.presses("back") and self.after.focused is not None
 
     @cached_property
     def commit(self) -> CommitKind | None:

@@ -21,7 +21,7 @@ def replayed(drafts: list[Draft], old: Skill) -> list[Draft]:
                 kept.append(replace(draft, origin=None))
             continue
         step = old.steps[draft.origin[0]]
-        seeking = draft.action == "scroll" and step.scroll is None
+        seeking = draft.action in ("scroll", "press") and step.kind != draft.action
         failed = draft.verdict in ("no_change", "wrong") and draft.effect == "none"
         if not seeking and (not failed or step.final or step.effect in (None, "none")):
             kept.append(draft)

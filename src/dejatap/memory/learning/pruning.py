@@ -73,7 +73,7 @@ def without_detours(drafts: list[Draft], task: str) -> list[Draft]:
         kept.append(draft)
         later = drafts[index + 1 :]
         start = _start_of_trip(kept) if later and _undoes(draft) else None
-        if start is not None and not _is_the_point(kept[start:], later, task):
+        if start is not None and not _is_the_point(kept[start:], kept[:start] + later, task):
             del kept[start:]
     return kept
 
@@ -84,6 +84,9 @@ def _is_dead(draft: Draft, then: Draft | None) -> bool:
     if draft.before.blind:
         return draft.verdict == "no_change"
     if draft.effect != "none" or draft.verdict == "progress":
+        return False
+    if draft.presses("back") and draft.before.focused:
+        # It hid a keyboard, which not every dump shows.
         return False
     element = draft.element
     if then and (then.call.target, then.call.args) == (draft.call.target, draft.call.args):
@@ -172,11 +175,11 @@ def _is_back(step: Draft, end: Screen) -> bool:
     return change == "none" or (left and change in ("state", "content"))
 
 
-def _is_the_point(trip: list[Draft], later: list[Draft], task: str) -> bool:
+def _is_the_point(trip: list[Draft], others: list[Draft], task: str) -> bool:
     first = trip[0]
-    if any(step.verdict == "wrong" for step in trip) or not first.harmless:
+    if any(step.verdict == "wrong" for step in trip):
         return False
-    if first.name and any(step.name == first.name for step in later):
+    if first.name and any(step.name == first.name for step in others):
         return False
     if first.action == "open_app" or any(mentions(task, step.name) for step in trip):
         return True

@@ -49,6 +49,9 @@ class Ending:
         for draft in (self._commit, self.drafts[-1], self.drafts[0]):
             if draft and not draft.body and not self._is_new(signs, draft):
                 signs += self._telling(draft)
+        for draft in self.drafts:
+            if not draft.body and not draft.harmless and not self._is_new(signs, draft):
+                signs += self._new_control(draft)
         if self._commit and not self._is_new(signs, self._commit):
             raise Unsafe("nothing on the last screen shows that the commit went through")
         return signs
@@ -80,6 +83,11 @@ class Ending:
             candidates += [Sign(shows=self.values.put(text)) for text in _wordings(self.last)]
             candidates += [*self._closed(), *(Sign(lacks=self.values.put(text)) for text in gone)]
         return next(([sign] for sign in candidates if self._is_new([sign], draft)), [])
+
+    def _new_control(self, draft: Draft) -> list[Sign]:
+        """Back on an earlier page, only a control that came since is safe: the rest is data."""
+        new = [t for t in _wordings(self.last) if self._is_control(t) and not draft.before.shows(t)]
+        return [Sign(shows=self.values.put(text)) for text in new[:1]]
 
     def _switches(self) -> Iterator[Sign]:
         for step in self.steps:
@@ -134,7 +142,8 @@ class Ending:
         """A text that came with the last screen: one that the task names, else its heading."""
         before = self.drafts[-1].before
         new = [text for text in _wordings(self.last) if not is_picked(before, text)]
-        named = [text for text in new if mentions(self.success.task, text)]
+        tapped = self.drafts[-1].name
+        named = [text for text in new if text == tapped or mentions(self.success.task, text)]
         fresh = [] if self.success.question else [text for text in new if not before.shows(text)]
         if any(self.values.texts.values()):
             # With other values the page says other things.
@@ -142,7 +151,12 @@ class Ending:
         return [Sign(shows=self.values.put(text)) for text in (named or fresh)[:1]]
 
     def _is_control(self, text: str) -> bool:
-        return any(e.words == text and e.tappable for e in self.last.elements)
+        return any(
+            e.words == text
+            and e.tappable
+            and not ((row := self.last.row_of(e)) and row.title == text)
+            for e in self.last.elements
+        )
 
     def _closed(self) -> list[Sign]:
         """The control that ended the form has gone."""

@@ -38,6 +38,8 @@ class Writer:
         """One step, or two where its text was composed."""
         if draft.action in ("open_app", "close_app"):
             return [Step.model_validate({draft.action: draft.text("app")})]
+        if draft.hides_keyboard:
+            return [Step(hide_keyboard=True)]
         where = self._where(draft)
         steps = []
         if draft.action == "type" and draft.call.compose:
@@ -78,11 +80,14 @@ class Writer:
 
     def _where(self, draft: Draft) -> Fields:
         known = [*self.values.fixed, *self.picked]
-        needs = [
+        titles = [
             self.values.put(text)
             for text in dict.fromkeys(known)
             if is_picked(draft.before, text) and text not in labels_of(draft)
         ]
+        # A fixed title may only be a menu's, which an update may rename.
+        weighty = draft.action in ("type", "read") or draft.commit or _is_once(draft)
+        needs = [title for title in titles if weighty or names_in(title)]
         return {"page": draft.before.signature, "needs": needs}
 
     def _action(self, draft: Draft, then: Draft | None) -> Fields:
@@ -116,7 +121,7 @@ class Writer:
         return {"call": self._own_action(draft)}
 
     def _on_target(self, draft: Draft, then: Draft | None) -> Fields:
-        once = draft.action != "set" and not draft.commit and not draft.harmless
+        once = _is_once(draft)
         place = place_asked(draft, self.task)
         if draft.call.choose or place:
             return {**self._choice(draft, place), "once": once}
@@ -215,6 +220,14 @@ class Writer:
         return template if isinstance(value, str) or names_in(template) else value
 
 
+def _is_once(draft: Draft) -> bool:
+    if draft.action not in ("tap", "long_press") or draft.commit or draft.harmless:
+        return False
+    # Setting a switch or picking a radio button again does no harm.
+    radio = draft.element is not None and draft.element.role == "radio"
+    return not radio and _switched(draft) is None
+
+
 def _switched(draft: Draft) -> bool | None:
     """The state that the step put a switch in, if the tree shows it."""
     if draft.action == "set":
@@ -234,7 +247,9 @@ def _is_a_choice(draft: Draft, then: Draft | None) -> bool:
     element = draft.element
     if element is None or element.editable:
         return False
-    if element.checkable or (draft.before.dialog and draft.row and _returns(draft)):
+    if element.role in ("checkbox", "radio", "switch") or (
+        draft.before.dialog and draft.row and _returns(draft)
+    ):
         return True
     if then and then.call.target:
         return draft.effect in _IN_PLACE and draft.before.find(then.call.target.locator) is not None

@@ -30,6 +30,7 @@ class Search(_State):
 
     scrolls: int = 0
     turned: bool = False
+    hid_keyboard: bool = False
     mark: str = ""
     """What the list showed before the last scroll."""
     rows: tuple[tuple[str, ...], ...] = ()

@@ -197,4 +197,12 @@ def _may_skip(written: Step, cursor: Cursor, screen: Screen, healing: bool = Fal
         return isinstance(screen.locate(target), Missing)
     if step.tap_at or step.swipe:
         return healing
-    return step.kind in ("tap", "long_press", "press", "scroll", "scroll_to", "wait")
+    return step.kind in (
+        "tap",
+        "long_press",
+        "press",
+        "scroll",
+        "scroll_to",
+        "wait",
+        "hide_keyboard",
+    )

@@ -36,6 +36,9 @@ class Turn:
             return self._act("close_app", app=step.close_app)
         if step.do:
             return Misfit("a plan's goals are run one by one, not replayed")
+        if step.hide_keyboard:
+            # With no keyboard up, back would leave the page.
+            return self._act("press", key="back") if self.screen.keyboard else self._passed()
         if misfit := self._wrong_page():
             return misfit
         if step.target:
@@ -102,6 +105,11 @@ class Turn:
             return Misfit(f"{element.label or 'the target'} is disabled")
         if screen.tap_point(element) or (self.step.type and element.focused):
             return element
+        covered = screen.keyboard and screen.keyboard.contains(*element.bounds.centre)
+        if covered and not self.cursor.search.hid_keyboard:
+            then = self.cursor.but(left="", search=self.cursor.search.but(hid_keyboard=True))
+            back = Call(action="press", args={"key": "back"})
+            return Act(back, self.cursor.origin, then, changes=False)
         scroller = screen.scroller(element)
         low = scroller is not None and element.bounds.centre[1] > scroller.bounds.centre[1]
         act = lists.scroll_on(
@@ -198,7 +206,13 @@ class Turn:
 
     def _changes(self, element: Element | None) -> bool | None:
         step = self.step
-        if step.effect == "none" or step.scroll or step.scroll_to or step.type:
+        if (
+            step.effect == "none"
+            or step.hide_keyboard
+            or step.scroll
+            or step.scroll_to
+            or step.type
+        ):
             # These actions see to their own effect.
             return False
         if step.effect is None or self.screen.blind:
