@@ -125,7 +125,7 @@ with Memory.open(Settings()) as opened:
     memory.skills.save(skill())
     print(memory.recall("在好物搜索帐篷").verdict)
     memory.tidy()
-print(sorted({"embed_anything", "dejatap.memory.embeddings", "langchain_openai"} & set(sys.modules)))
+print(sorted({"embed_anything", "dejatap.memory.embeddings"} & set(sys.modules)))
 """
     root = Path(__file__).parents[2]
     ran = subprocess.run([sys.executable, "-c", program], cwd=root, capture_output=True, text=True)

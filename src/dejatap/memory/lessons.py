@@ -152,12 +152,12 @@ def _relevance(
     asked = terms_asked(task) - names
     by_task = likeness(terms_asked(record["task"]) - names, asked, spread)
     by_text = likeness(asked, terms_of(record["text"]), spread)
-    score = max(by_task, by_text) + min(by_task, by_text) / 2
+    score = by_task + by_text / 2 if record["task"] else by_text
     if screen and record["screen"] and screen.same_page(Signature(**record["screen"])):
         return score + 0.6
     if same_app:
-        return score + (0.2 if record["task"] else RELEVANT)
+        return score + (0.15 if record["task"] else RELEVANT)
     if record["app"]:
-        return score * (0.5 if app else 0.85)
+        return score * (0.4 if app else 0.55 if own else 0.85)
     # A person's lesson that is tied to nothing is meant for wherever its words come up.
-    return score + (RELEVANT if score and record["written"] and not record["task"] else 0)
+    return score * (1.5 if record["written"] and not record["task"] else 1)

@@ -11,8 +11,10 @@ from dejatap.screen import fold
 _FIELD = re.compile(r"\{[\w:]+\}")
 _RUN = re.compile(r"[\u3400-\u9fff]+|[^\W\d_\u3400-\u9fff]+")
 _LONGEST_WORD = 5
-# A listed word stands for its synonyms in both languages; a pair of characters is half a guess.
-_WEIGHTS = {"topic": 1.0, "word": 1.0, "pair": 0.6}
+# Beside 1 for a word or a topic: a pair of characters is half a guess, and a topic such as "set"
+# is in tasks of every kind.
+_PAIR = 0.6
+_LIGHT = 0.3
 
 
 @lru_cache(maxsize=2048)
@@ -33,7 +35,9 @@ def terms_asked(text: str) -> frozenset[str]:
 
 
 def weight(term: str) -> float:
-    return _WEIGHTS["topic" if term[0] == "=" else "pair" if is_han(term[0]) else "word"]
+    return (
+        _LIGHT if term[1:] in words("light") and term[0] == "=" else _PAIR if is_han(term[0]) else 1
+    )
 
 
 def likeness(known: Collection[str], asked: Collection[str], spread: Mapping[str, int]) -> float:

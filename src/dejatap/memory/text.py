@@ -60,7 +60,9 @@ class Text:
             return True
         apart = self.source[self.places[index - 1] + 1 : self.places[index]]
         left, right = self.key[index - 1], self.key[index]
-        if self.places[index - 1] == self.places[index] or unicodedata.combining(right):
+        if not apart and (
+            self.places[index - 1] == self.places[index] or unicodedata.combining(right)
+        ):
             return False
         if _is_letter(left) and _is_letter(right):
             return fold(apart) not in ("-", "'", "’", "") or any(map(str.isspace, apart))

@@ -154,7 +154,7 @@ def _fit(wording: Wording, text: Text, cut: tuple[Span, ...], slots: Mapping[str
     plain = True
     for name, lead, span in zip(wording.names, wording.leads, cut, strict=True):
         holds = holding(name, slots[name], lead)
-        said, trimmed = _said(text, span, wording.quoting)
+        said, trimmed = _said(text, span)
         inner = unquoted(said)
         value = said if inner is None else inner
         # In "tell Ann to wait please", the last word may be meant for Ann.
@@ -166,17 +166,20 @@ def _fit(wording: Wording, text: Text, cut: tuple[Span, ...], slots: Mapping[str
     return Fit(values, plain, frozenset(range(len(text.key))) - in_values)
 
 
-def _said(text: Text, span: Span, quoting: bool) -> tuple[str, bool]:
+def _said(text: Text, span: Span) -> tuple[str, bool]:
     """The user's own characters for that stretch, and whether courtesy was cut off them."""
     first, last = text.places[span[0]], text.places[span[1] - 1] + 1
     start = text.places[span[0] - 1] + 1 if span[0] else 0
     end = text.places[span[1]] if span[1] < len(text.key) else len(text.source)
     for left, right in text.quotes:
-        if left < first and last < right:
-            if start <= left and right <= end:
-                return text.source[left:right], False
-            if quoting:
-                start, end = max(start, left + 1), min(end, right - 1)
+        if left < start < right <= first:
+            start = max(start, right)
+        elif last <= left < end < right:
+            end = min(end, left)
+        elif start <= left < first and last < right <= end:
+            return text.source[left:right], False
+        elif left < first and last < right:
+            start, end = max(start, left + 1), min(end, right - 1)
     trimmed = False
     for left, right in text.courtesies:
         if last <= left < end:
