@@ -17,7 +17,7 @@ class Controls:
     """Holds the phone of the moment, and answers one JSON line with another."""
 
     def __init__(self, options: SimOptions) -> None:
-        self._options = options
+        self._options = dataclasses.replace(options, restore=False)
         self.adbd = Adbd(lambda name, stream: open_service(self.phone, name, stream))
         self.phone = Phone(options, self.adbd.drop)
         self.adbd.become(identity_of(self.phone))
@@ -54,7 +54,7 @@ class Controls:
         }
 
     def _reset(self, options: dict[str, Any]) -> None:
-        wanted = dataclasses.replace(self._options, **{"restore": False} | options)
+        wanted = dataclasses.replace(self._options, **options)
         old, self.phone = self.phone, Phone(wanted, self.adbd.drop)
         old.end_processes()
         self.adbd.become(identity_of(self.phone))

@@ -21,7 +21,7 @@ def escape(text: str) -> str:
 
 def active_window(frame: Frame) -> Window | None:
     windows = [window for window in frame.windows if window.kind in ("app", "dialog")]
-    return (windows or frame.windows or [None])[-1]
+    return (windows or frame.windows)[-1] if frame.windows else None
 
 
 def clipped(node: Node, size: tuple[int, int]) -> Box | None:

@@ -20,7 +20,7 @@ class VirtualPhone:
     """
 
     def __init__(self, **options: Any) -> None:
-        flags = _flags(SimOptions(**options | {"exit_with_stdin": True}))
+        flags = _flags(dataclasses.replace(SimOptions(**options), exit_with_stdin=True))
         self._lock = threading.Lock()
         with tempfile.TemporaryFile() as errors:
             self._process = subprocess.Popen(

@@ -132,7 +132,7 @@ PROGRAMS: dict[str, Program] = {
     "sort": lambda call: call.say(*sorted(_lines(call, call.operands()))),
     "uniq": lambda call: call.say(*(line for line, _ in groupby(_lines(call, call.operands())))),
     "seq": lambda call: call.say(
-        *map(str, range(int([1, *call.args][-2]), int(call.args[-1]) + 1)[:10_000])
+        *map(str, range(int(["1", *call.args][-2]), int(call.args[-1]) + 1)[:10_000])
     ),
     "base64": base64_,
 }

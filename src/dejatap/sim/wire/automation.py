@@ -146,7 +146,8 @@ class Automation:
     drag = swipe
 
     def swipePoints(self, points: list[float], steps: int) -> bool:
-        return self.swipe(*points[:2], points[-2], points[-1], steps * (len(points) // 2 - 1))
+        legs = len(points) // 2 - 1
+        return self.swipe(points[0], points[1], points[-2], points[-1], steps * legs)
 
     def injectInputEvent(self, action: int, x: float, y: float, meta: int = 0) -> bool:
         self._phone.move_finger(VIA, ("DOWN", "UP", "MOVE")[action], (int(x), int(y)))

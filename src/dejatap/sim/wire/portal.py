@@ -205,7 +205,9 @@ def _type(phone: Phone, verb: str, values: dict[str, Any]) -> None:
     if verb == "key":
         phone.press(VIA, int(values["key_code"]))
         return
-    text = base64.b64decode({"input": values.get("base64_text"), "clear": ""}[verb])
+    if verb not in ("input", "clear"):
+        raise PortalError(f"Unknown endpoint: keyboard/{verb}")
+    text = base64.b64decode(values["base64_text"]) if verb == "input" else b""
     if not phone.write(VIA, text.decode("utf-8", "replace"), _true(values.get("clear", True))):
         raise PortalError("No focused input element")
 
