@@ -5,21 +5,10 @@ import pytest
 from dejatap.devices import open_device
 from dejatap.devices.android.adb import AdbServer, Link
 from dejatap.devices.android.reach import mend
-from dejatap.devices.android.waiting import until
-from dejatap.errors import DeviceLost
 from dejatap.settings import Settings
 from dejatap.sim import VirtualPhone
 from tests.support.adb import adb_environment, adb_server
-
-
-def reachable(phone):
-    """The server takes a moment to see that an earlier test's phone has changed or come back."""
-    link = Link(AdbServer.from_environment(), phone.address, 20)
-    try:
-        mend(link)
-    except DeviceLost:
-        return False
-    return True
+from tests.support.handling import persist
 
 
 @contextmanager
@@ -63,7 +52,7 @@ def phone(bench, use_server):
     use_server(port)
     phone.control("come_back")
     phone.reset()
-    assert until(lambda: reachable(phone), 20)
+    persist(lambda: mend(Link(AdbServer.from_environment(), phone.address, 20)))
     return phone
 
 

@@ -12,7 +12,7 @@ import pytest
 from dejatap.devices.android.waiting import until
 from dejatap.errors import ActionError, DeviceLost, SetupError
 from dejatap.screen import pixels
-from tests.support.handling import NOTES, element, open_editor, tap, written
+from tests.support.handling import NOTES, element, open_editor, persist, tap, written
 
 BOTH = ["uiautomator2", "adb"]
 SHOP = "com.example.shop"
@@ -160,7 +160,7 @@ def test_a_tap_whose_reply_is_lost_is_not_sent_again(connect, phone, channel, fa
     with pytest.raises(DeviceLost):
         device.tap(icon.bounds.centre)
     phone.control("come_back")
-    device.reconnect()
+    persist(device.reconnect)
     assert device.read().app == SHOP
     assert taps(phone) == 1
 
@@ -175,7 +175,7 @@ def test_a_phone_that_stays_away_is_lost_each_time_and_back_when_it_is(connect, 
                 attempt()
     finally:
         phone.control("come_back")
-    device.reconnect()
+    persist(device.reconnect)
     assert device.read().shows("好物")
     assert device.channel.name == "uiautomator2"
 

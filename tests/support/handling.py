@@ -1,6 +1,9 @@
 """Driving the virtual phone by hand, through a device."""
 
+from contextlib import suppress
+
 from dejatap.devices.android.waiting import tries
+from dejatap.errors import DeviceLost
 from dejatap.screen import Locator
 
 NOTES = "com.example.notes"
@@ -26,3 +29,11 @@ def open_editor(device):
 
 def written(phone, field="body"):
     return phone.state()["apps"][NOTES]["fields"][field]
+
+
+def persist(reconnect):
+    """One try can lose a race with the adb server's own, so a caller keeps trying."""
+    for _ in tries(20):
+        with suppress(DeviceLost):
+            return reconnect()
+    raise AssertionError("The phone never came back.")

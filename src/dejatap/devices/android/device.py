@@ -37,7 +37,9 @@ class AndroidDevice:
         self.display = Display(self.link)
         self._release = reached.release
         self._home = settings.home
-        self._names = list(CHANNELS) if settings.channel == "auto" else [settings.channel]
+        self._names: list[str] = (
+            list(CHANNELS) if settings.channel == "auto" else [settings.channel]
+        )
         self._changes = Changes(self.link)
         self._apps = Apps(self.link, Notebook(settings.home, self.name, "labels"))
         self._channel: Channel | None = None
