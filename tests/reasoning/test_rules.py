@@ -1,5 +1,6 @@
 """The rules, working the virtual phone's apps."""
 
+import json
 from contextlib import suppress
 
 import pytest
@@ -11,7 +12,7 @@ from dejatap.actions.call import Call, Target
 from dejatap.errors import NeedsModel
 from dejatap.reasoning.protocol import Brief, Case, Goal, Judgment, Past, Situation
 from dejatap.reasoning.rules import Rules
-from dejatap.screen import Screen, compare
+from dejatap.screen import Bounds, Screen, compare
 from dejatap.sim.dumps import server_dump
 from tests.support.finger import Finger
 
@@ -65,7 +66,7 @@ class Run:
             apps = {app.label: app.package for app in self.phone.installed()}
             name = call.args["app"]
             if name not in (*apps, *apps.values()):
-                self.warning = f"No app called {name} is installed."
+                self.warning = f"No app called {name!r} is installed."
                 return
             call = Call(action="open_app", args={"app": apps.get(name, name)})
         before = self.screen
@@ -123,6 +124,9 @@ def plan(task):
         ("Please open the Bazaar app and search for tent.", "Bazaar", {"query": "tent"}),
         ('search Bazaar for "salt and pepper"', "Bazaar", {"query": "salt and pepper"}),
         ("open Settings, tap Network, turn on Wi-Fi", "Settings", {}),
+        ("打开设置里的显示，开启蓝牙，长按收件箱，向下滚动，返回，回到桌面，回车", "设置", {}),
+        ("滑到薯条，把薯条加入购物车，确认显示已连接", "", {"item": "薯条", "item2": "已连接"}),
+        ("long press Inbox, turn Wi-Fi off, scroll down, go home and press Enter", "", {}),
         ("scroll down to 板烧鸡腿堡", "", {"item": "板烧鸡腿堡"}),
         ("type hello into Subject; type Bo's into To", "", {"text": "hello", "text2": "Bo's"}),
         ("在密码框输入{secret:PIN}", "", {"text": "{secret:PIN}"}),
@@ -183,6 +187,8 @@ def test_a_search_is_submitted_by_its_button(run, app, version):
 def test_a_search_with_no_button_is_submitted_by_enter(run):
     assert run.finish("search Bazaar for tent")[-1] == "press"
     assert run.finger.app()["searches"] == ["tent"]
+    run.finish("search for lamp")
+    assert run.finger.app()["searches"] == ["tent", "lamp"]
 
 
 def test_a_typed_query_is_not_yet_a_search(run):
@@ -274,7 +280,7 @@ def test_what_is_not_there_ends_in_failure(run, task):
 def test_a_name_that_is_no_app_is_a_label_or_needs_a_model(run):
     run.finish("open Settings")
     assert run.finish("open Battery") == ["tap"]
-    with pytest.raises(NeedsModel, match="No app called Nowhere"):
+    with pytest.raises(NeedsModel, match="No app called 'Nowhere'"):
         run.follow("open Nowhere")
 
 
@@ -290,6 +296,27 @@ def test_one_of_several_twins_is_never_picked(run):
     run.finish("open Notes")
     with pytest.raises(NeedsModel, match="Delete"):
         run.decide("tap Delete")
+
+
+def test_a_real_controls_label_leads_to_it_or_to_doubt_and_never_elsewhere(android):
+    hits = 0
+    for path in sorted(android.glob("episodes/*/episode.json"))[::3]:
+        for step in json.loads(path.read_text(encoding="utf-8"))["steps"]:
+            action = step["action"]
+            if action["type"] != "tap":
+                continue
+            screen = Screen.load(path.parent / step["screen"])
+            tapped = screen.at(action["x"], action["y"])
+            for label in [e.words for e in screen.elements if e.words and tapped.holds(e)][:1]:
+                task = f"tap 「{label}」"
+                with suppress(NeedsModel):
+                    (call,) = (
+                        Rules().decide(Situation(task, Goal(text=task), screen, BUILTIN)).calls
+                    )
+                    point = screen.tap_point(call.target.find(screen))
+                    assert Bounds(*action["bounds"]).contains(*point), (path, label)
+                    hits += 1
+    assert hits > 25
 
 
 def test_judgment_needs_a_model(run):

@@ -66,7 +66,9 @@ def _schema_options(client: "BaseChatModel", schema: Json) -> dict[str, Any]:
         return {"response_mime_type": "application/json", "response_json_schema": schema}
     # Given as `response_format`, the SDK raises on a cut-off reply and its usage is lost.
     wanted = {"type": "json_schema", "json_schema": {"name": "reply", "schema": schema}}
-    return {"extra_body": {**(getattr(client, "extra_body", 0) or {}), "response_format": wanted}}
+    return {
+        "extra_body": {**(getattr(client, "extra_body", None) or {}), "response_format": wanted}
+    }
 
 
 def _messages(prompt: Prompt) -> "list[BaseMessage]":

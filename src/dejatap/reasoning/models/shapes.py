@@ -69,7 +69,7 @@ def _unwrapped(value: Json, reply: type[BaseModel]) -> Json | None:
 
 
 def _fields(shape: type[BaseModel]) -> dict[str, FieldInfo]:
-    fields = {}
+    fields: dict[str, FieldInfo] = {}
     for name, field in shape.model_fields.items():
         alias = field.validation_alias or name
         names = alias.choices if isinstance(alias, AliasChoices) else [alias]

@@ -2,8 +2,10 @@
 
 import json
 import re
+import tomllib
 from collections.abc import Sequence
 from dataclasses import replace
+from importlib.resources import files
 from typing import Any
 
 from dejatap.actions.call import Call, CommitKind
@@ -24,13 +26,7 @@ _ARGUMENT = re.compile(
 )
 # The model escapes nothing, so free text runs to the call's last quote.
 _FREE_TEXT = re.compile(r"""\s*(text|message|instruction)\s*=\s*(["'])(.*)\2\s*""", re.S)
-_KINDS: dict[CommitKind, str] = {
-    "pay": r"支付|付款|下单|订单|购买|转账|充值|pay|buy|order|purchase|transfer",
-    "delete": r"删除|清空|卸载|注销|delet|remov|eras|uninstall",
-    "install": r"安装|install",
-    "grant": r"授权|权限|允许|隐私|permi|allow|grant",
-    "send": r"发送|发布|提交|回复|评论|send|post|submit|reply",
-}
+_GRAVEST_FIRST: tuple[CommitKind, ...] = ("pay", "delete", "install", "grant", "send")
 
 
 def conversation(
@@ -119,4 +115,9 @@ def _call(action: str, arguments: dict[str, Any], grid: Grid) -> Call:
 
 def _commit(message: str) -> CommitKind:
     """A warning that names no kind is taken for the gravest."""
-    return next((kind for kind, words in _KINDS.items() if re.search(words, message, re.I)), "pay")
+    paths = (files(__package__) / "words").iterdir()
+    languages = [tomllib.loads(path.read_text(encoding="utf-8")) for path in paths]
+    for kind in _GRAVEST_FIRST:
+        if any(word in message.lower() for words in languages for word in words[kind]):
+            return kind
+    return _GRAVEST_FIRST[0]

@@ -10,8 +10,10 @@ USE_A_MODEL = (
     'Set a model (--model or DEJATAP_MODEL), or spell out each step: "open Settings, tap Network, '
     'turn on Wi-Fi". Put quotes around a label or text that is meant word for word.'
 )
-# Nobody spells out more, and matching a clause takes time that grows with its square.
-LONGEST_TASK = 2000
+# Nobody spells out more. Quotations do not count towards a sentence, whose splitting takes time
+# that grows with the cube of its length.
+LONGEST_TASK = 5000
+LONGEST_SENTENCE = 200
 _QUOTED = re.compile(
     r'"([^"]+)"|“([^”]+)”|「([^」]+)」|『([^』]+)』|‘([^’]+)’'
     r"|(?<![A-Za-z])'(.+?)'(?![A-Za-z])"
@@ -38,11 +40,13 @@ class Instruction:
 
 
 def instructions_in(task: str) -> list[Instruction]:
-    if len(task) > LONGEST_TASK or _MARK.search(task):
-        raise NeedsModel("The built-in rules cannot read this task.", fix=USE_A_MODEL)
     reader = _Reader()
+    readable = len(task) <= LONGEST_TASK and not _MARK.search(task)
+    parts = vocabulary.pattern("breaks").split(_QUOTED.sub(reader.hide, task)) if readable else []
+    if not readable or any(len(part) > LONGEST_SENTENCE for part in parts):
+        raise NeedsModel("The built-in rules cannot read this task.", fix=USE_A_MODEL)
     instructions: list[Instruction] = []
-    for part in vocabulary.pattern("breaks").split(_QUOTED.sub(reader.hide, task)):
+    for part in parts:
         for clause in _clauses(part):
             for instruction in reader.read(clause):
                 instructions.append(_with_antecedent(instruction, instructions))

@@ -61,7 +61,7 @@ class Move:
             return switch
         app = finding.bare(self.due.name)
         # An app that the phone lacks leaves no step, only a warning that names it.
-        lacking = app in self.warning
+        lacking = repr(app) in self.warning
         launch = Call(action="open_app", args={"app": app})
         if self.first and not lacking:
             return launch
@@ -122,4 +122,6 @@ class Move:
         return any(step.call.action == action for step in self.since)
 
     def _on(self, action: str, element: Element | None, **args: JsonValue) -> Call | None:
-        return element and Call(action=action, args=args, target=Target.of(self.screen, element))
+        if element is None:
+            return None
+        return Call(action=action, args=args, target=Target.of(self.screen, element))

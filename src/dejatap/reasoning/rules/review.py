@@ -10,6 +10,7 @@ from dejatap.reasoning.rules.progress import SWITCHING, holds, progress_of, took
 from dejatap.screen import compare
 
 MOST_QUOTES = 2
+_CHECKED_BY_STATE = ("open_app", "set", "type", "scroll_to")
 
 
 def review(plan: Sequence[Instruction], case: Case) -> Review:
@@ -27,9 +28,8 @@ def review(plan: Sequence[Instruction], case: Case) -> Review:
 
 def _evidence(last: Instruction, step: Past | None, case: Case) -> list[str]:
     screen = case.screen
-    if step and took_effect(step) and step.call.action not in ("open_app", "set", "type"):
-        if last.kind != "show":
-            return _effect(last, step, case)
+    if step and took_effect(step) and step.call.action not in _CHECKED_BY_STATE:
+        return _effect(last, step, case)
     if not holds(last, screen, step):
         return []
     if last.kind in ("show", "search"):

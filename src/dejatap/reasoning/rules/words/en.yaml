@@ -51,7 +51,7 @@ ways: {down: down, up: up, left: left, right: right}
 # What may follow a label's first part: "Network" names "Network & internet".
 label_goes_on: [' and ', ' ?[&(]', ' \d+$', ' tab\b']
 search: [search, query]
-not_search: [voice, mic, camera, scan, photo, lens, clear, delete, cancel, back, close, history, result, suggest, filter]
+not_search: [searching, voice, mic, camera, scan, photo, lens, clear, delete, cancel, back, close, history, result, suggest, filter]
 submit: [search, go, find, submit, submit search, submit query]
 cart: [add to cart, add to basket, add to bag, add to shopping cart]
 cart_in_row: [add, '+']
