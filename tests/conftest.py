@@ -1,8 +1,17 @@
 import os
+import subprocess
+import sys
+from contextlib import ExitStack
 
 import pytest
 
 from benchmarks.real import ANDROID
+from tests.support.adb import adb_environment
+from tests.support.endpoint import Endpoint
+from tests.support.rig import rig_up
+
+# Seconds. The virtual phone answers at once, so only a test of giving up waits this long.
+PATIENCE = 4
 
 
 @pytest.fixture(scope="session")
@@ -35,3 +44,55 @@ def _no_skips_in_ci(report):
         report.outcome = "failed"
         report.longrepr = f"CI skips nothing, but this was skipped: {report.longrepr}"
     return report
+
+
+@pytest.fixture(scope="session")
+def _rig():
+    with rig_up() as rig:
+        yield rig
+
+
+@pytest.fixture
+def phone(_rig, monkeypatch):
+    """A virtual phone as new, attached to an adb server that this process alone uses."""
+    for name, value in adb_environment(_rig.port).items():
+        monkeypatch.setenv(name, value)
+    _rig.phone.control("come_back")
+    _rig.reset()
+    return _rig.phone
+
+
+@pytest.fixture
+def agent_with(phone):
+    """Makes an agent on the phone: with a scripted model if a script is given, else with none."""
+    from dejatap import Agent
+
+    with ExitStack() as opened:
+
+        def make(script=None, **settings):
+            settings = {"device": phone.address, "patience": PATIENCE} | settings
+            if script:
+                endpoint = opened.enter_context(Endpoint(script))
+                script.requests = endpoint.requests
+                settings = {"model": "scripted", "base_url": endpoint.url} | settings
+            return opened.enter_context(Agent(**settings))
+
+        yield make
+
+
+@pytest.fixture
+def dejatap(tmp_path):
+    """Runs the command line as a process of its own."""
+
+    def run(*words, stdin="", **environment):
+        return subprocess.run(
+            [sys.executable, "-m", "dejatap", *map(str, words)],
+            env=os.environ | {"DEJATAP_PATIENCE": str(PATIENCE), "PYTHONUTF8": "1"} | environment,
+            cwd=tmp_path,
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+        )
+
+    return run

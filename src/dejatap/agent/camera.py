@@ -1,5 +1,6 @@
 """Screenshots, taken and stored beside the run instead of in its way."""
 
+import time
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 
@@ -7,14 +8,18 @@ from dejatap.actions.watch import Watch
 from dejatap.errors import ActionError, DeviceLost, InputError, StoreError
 from dejatap.runs.events import Pictured
 from dejatap.runs.journal import Journal
-from dejatap.screen import pixels
+from dejatap.screen import Screen, pixels
+
+# Seconds. A capture that starts within this of a tap still shows the screen that was tapped.
+LATEST_START = 0.05
 
 
 class Camera:
     def __init__(self, watch: Watch, journal: Journal) -> None:
         self._watch = watch
         self._journal = journal
-        self._thread = ThreadPoolExecutor(1, "camera")
+        self._lens = ThreadPoolExecutor(1, "capture")
+        self._darkroom = ThreadPoolExecutor(1, "store")
         self._shot: Future[bytes | None] | None = None
         self._of: tuple[int, str] | None = None
         self._stored: Future[None] | None = None
@@ -29,8 +34,12 @@ class Camera:
         of = (self._watch.inputs, screen.digest)
         if self._shot is None or again or of != self._of:
             self._of = of
-            self._shot = self._thread.submit(self._watch.screenshot, screen)
+            self._shot = self._lens.submit(self._capture, screen, of[0], time.monotonic())
         return self._shot
+
+    def _capture(self, screen: Screen, inputs: int, asked: float) -> bytes | None:
+        too_late = self._watch.inputs != inputs and time.monotonic() - asked > LATEST_START
+        return None if too_late else self._watch.screenshot(screen)
 
     def picture(self, again: bool = False) -> bytes | None:
         """Waits for it. None is a window that forbids a capture; a failed one raises."""
@@ -43,7 +52,7 @@ class Camera:
         return self.picture(again=True)
 
     def attach(self, step: int, shot: Future[bytes | None]) -> None:
-        self._stored = self._thread.submit(self._store, step, shot)
+        self._stored = self._darkroom.submit(self._store, step, shot)
 
     def _store(self, step: int, shot: Future[bytes | None]) -> None:
         # A step is whole without its picture.
@@ -58,4 +67,5 @@ class Camera:
             self._stored.result()
 
     def close(self) -> None:
-        self._thread.shutdown()
+        self._darkroom.shutdown()
+        self._lens.shutdown(cancel_futures=True)

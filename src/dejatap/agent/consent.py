@@ -14,36 +14,44 @@ from dejatap.screen import Element, Screen, compare
 
 # Between placing an order and paying for it there may be a pop-up, a wait or a choice of card.
 MOST_STEPS_WITHIN_COMMIT = 3
+_ELSEWHERE = ("page", "dialog", "app")
 
 
 def clear(work: Work, run: Run) -> Cleared | None:
     """None when the step is not to be taken as things stand; then the queue says what is left."""
     pending = work.queue[0]
-    _check_limits(pending, run)
-    seen = run.watch.screen
+    _check_limits(run)
     try:
-        call = pending.call = _completed(pending.call, run)
+        pending.call = _completed(pending.call, run)
+        seen = run.watch.screen
+        element = _aim(work, run, run.journal.screen(pending.on) if pending.on else None)
+        ruling = _ruling(work, run, pending.call, seen, element)
+        if not isinstance(ruling, Refuse) and ruling.commit and run.watch.still() is not seen:
+            # An amount may still have been loading: rule again on the screen at rest.
+            element = _aim(work, run, seen)
+            ruling = _ruling(work, run, pending.call, run.watch.screen, element)
     except ActionError as error:
-        return _drop(work, str(error))
-    element = call.target.find(seen) if call.target else None
-    if (call.target and element is None) or _moved_on(pending, run, seen):
-        return _drop(work, f"The screen changed before {call.describe()}, so it was not done.")
-    if pending.source in ("probe", "recovery") and not _harmless(call, seen, element):
-        return _drop(work, f"{call.describe()} might change something, so it was not done.")
-    if _was_handled(pending, run, seen, element):
-        work.following = False
-        return _drop(work, "An earlier round dealt with that item. Pick another.")
-    ruling = _ruling(work, run, call, seen, element)
-    if getattr(ruling, "commit", None) and run.watch.still().digest != seen.digest:
-        # An amount may still have been loading: rule again on the screen at rest.
-        element = call.target.find(run.watch.screen) if call.target else None
-        if (call.target and element is None) or compare(seen, run.watch.screen).kind in _ELSEWHERE:
-            return _drop(work, f"The screen changed before {call.describe()}, so it was not done.")
-        ruling = _ruling(work, run, call, run.watch.screen, element)
+        work.queue, work.warning = [], str(error)
+        work.outcome = Outcome(kind="stuck", reason=str(error)) if work.errand else None
+        return None
     return _obey(work, run, ruling, element)
 
 
-_ELSEWHERE = ("page", "dialog", "app")
+def _aim(work: Work, run: Run, decided_on: Screen | None) -> Element | None:
+    """The step's element on the latest reading. Raises where the step no longer makes sense."""
+    pending, screen = work.queue[0], run.watch.screen
+    call = pending.call
+    element = call.target.find(screen) if call.target else None
+    if decided_on and _moved_on(call, decided_on, screen):
+        raise ActionError(f"The screen changed before {call.describe()}, so it was not done.")
+    if call.target and element is None:
+        raise ActionError(f"The target of {call.describe()} is not on the screen, or is twice.")
+    if pending.source in ("probe", "recovery") and not _harmless(call, screen, element):
+        raise ActionError(f"{call.describe()} might change something, so it was not done.")
+    if _was_handled(pending, run, screen, element):
+        work.cursor = None
+        raise ActionError("An earlier round dealt with that item. Pick another.")
+    return element
 
 
 def _obey(
@@ -75,7 +83,7 @@ def approval(commit: Commit, question: str) -> Asked:
     return Asked(wants="approval", text=question, subject=commit.fingerprint, shown=commit.shown)
 
 
-def _check_limits(pending: Pending, run: Run) -> None:
+def _check_limits(run: Run) -> None:
     run.may_go_on()
     run.archive.check_room()
     if len(run.journal.steps) >= run.settings.max_steps:
@@ -96,16 +104,11 @@ def _completed(call: Call, run: Run) -> Call:
     return call.model_copy(update=update)
 
 
-def _moved_on(pending: Pending, run: Run, now: Screen) -> bool:
-    if not pending.on or pending.call.action in ("open_app", "close_app", "wait", "read"):
+def _moved_on(call: Call, then: Screen, now: Screen) -> bool:
+    if call.action in ("open_app", "close_app", "wait", "read"):
         return False
-    kind = compare(run.journal.screen(pending.on), now).kind
-    return kind in _ELSEWHERE or (kind == "scroll" and pending.call.action == "tap_at")
-
-
-def _drop(work: Work, why: str) -> None:
-    work.queue, work.warning = [], why
-    work.outcome = Outcome(kind="stuck", reason=why) if work.errand else None
+    kind = compare(then, now).kind
+    return kind in _ELSEWHERE or (kind == "scroll" and call.action == "tap_at")
 
 
 def _harmless(call: Call, screen: Screen, element: Element | None) -> bool:

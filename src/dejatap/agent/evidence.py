@@ -141,7 +141,7 @@ def _form_closed(run: Run, own: Sequence[Record], now: Screen) -> bool:
         form = run.journal.screen(record.acting.before)
         is_form = form.dialog or record.committing or any(each.editable for each in form.elements)
         submitted = record.acting.call.args.get("key", "enter") == "enter"
-        if is_form and submitted and record.acting.call.action in _TOUCHES:
-            if compare(form, now).kind in ("page", "dialog", "app"):
-                return True
+        gone = compare(form, now).kind in ("page", "dialog", "app")
+        if is_form and submitted and gone and record.acting.call.action in _TOUCHES:
+            return True
     return False

@@ -110,9 +110,10 @@ def after_unseen_commit(work: Work, run: Run, sent: Committing) -> None:
 
 def _last_good_screen(work: Work, run: Run, app: str) -> Signature | None:
     for record in reversed(run.steps_of(work.index)):
-        if record.verdict == "success" and record.acting.app == app and record.acting.content:
-            if record.acting.source in ("explored", "replayed", "healed"):
-                return run.journal.screen(record.acting.before).signature
+        acting = record.acting
+        own = acting.source in ("explored", "replayed", "healed")
+        if own and record.verdict == "success" and acting.app == app and acting.content:
+            return run.journal.screen(acting.before).signature
     return None
 
 

@@ -32,7 +32,7 @@ from dejatap.memory import Memory
 from dejatap.reasoning import reasoner_for
 from dejatap.reasoning.protocol import Reasoner
 from dejatap.runs.archive import Archive
-from dejatap.runs.events import Answered, Ended, Learned, Noted, Reflected, Started
+from dejatap.runs.events import Answered, Ended, Learned, Noted, Started
 from dejatap.runs.journal import Journal
 from dejatap.runs.order import Order
 from dejatap.runs.result import Result
@@ -223,7 +223,7 @@ class Runner:
         with suppress(StoreError, sqlite3.Error):
             if journal.is_over:
                 self.archive.drop_checkpoints(journal.run)
-            if journal.all(Learned) or journal.all(Reflected):
+            if journal.all(Learned):
                 self.memory.tidy()
             self.prune()
         return result

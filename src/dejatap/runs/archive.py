@@ -195,9 +195,10 @@ class Archive:
             sql("delete from blob_uses where run = ?", [run])
             sql("delete from events where run = ? and kind not in ('committing', 'ended')", [run])
             sql("update runs set pruned = 1 where id = ?", [run])
-            if not sql("select 1 from commits where run = ?", [run]):
-                if sql("delete from runs where id = ? and key is null returning id", [run]):
-                    sql("delete from events where run = ?", [run])
+            keyless = sql("select 1 from runs where id = ? and key is null", [run])
+            if keyless and not sql("select 1 from commits where run = ?", [run]):
+                sql("delete from runs where id = ?", [run])
+                sql("delete from events where run = ?", [run])
         (self._settings.home / "locks" / f"{run}.lock").unlink(missing_ok=True)
 
     def close(self) -> None:
