@@ -140,6 +140,7 @@ def _escapes(character: str) -> str:
     code = ord(character)
     units = character.encode("utf-16-be", "surrogatepass").hex(" ", 2).split()
     forms = [
+        character,
         json.dumps(character)[1:-1],
         "\\" + character,
         "".join(f"\\u{unit}" for unit in units),
@@ -154,8 +155,8 @@ def _escapes(character: str) -> str:
         forms += ["+", "\n", ""]
     if len(units) > 1:
         forms.append("..")  # how uiautomator2 dumps an emoji
-    escaped = "|".join(re.escape(form) for form in dict.fromkeys(forms))
-    return f"(?:(?i:{escaped})|{re.escape(character)})"
+    escaped = "|".join(re.escape(form) for form in sorted(dict.fromkeys(forms), key=len)[::-1])
+    return f"(?i:{escaped})"
 
 
 _PERSONAL = {
@@ -172,7 +173,8 @@ _PERSONAL = {
     ),
     "[address]": (
         r"(?:[一-鿿]{2,8}?(?:省|市|区|县|镇|乡|街道) ?){0,4}"
-        r"[一-鿿0-9]{1,10}?(?:路|街|大道|巷|弄|胡同|村|小区|花园|公寓|大厦) ?\d+ ?(?:号院?|弄|栋|幢)"
+        r"[一-鿿0-9]{1,10}?(?:路|街|大道|巷|弄|胡同|村|小区|花园|公寓|大厦)"
+        r" ?\d+ ?(?:号院?|弄|栋|幢)"
         r"(?: ?[一-鿿]{0,8}?[A-Za-z0-9-]+ ?"
         r"(?:号楼|号|栋|幢|座|单元|楼|层|室))*(?:\d{3,4})?"
         r"|(?:[一-鿿]{2,8}?(?:省|市) ?){1,2}[一-鿿]{1,6}?(?:区|县) ?[一-鿿0-9]{2,30}"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from dejatap.actions.guard.money import MONEY, amounts, bare_amount, value, without_amounts
-from dejatap.actions.guard.page import WORDS, Page, Piece, ancestors, is_wordy, level, line_text
+from dejatap.actions.guard.page import WORDS, Page, Piece, is_wordy, level, line_text
 from dejatap.screen import Element
 from dejatap.screen.obstacles.vocabulary import id_words, plain
 
@@ -120,7 +120,7 @@ def _row(page: Page, price: Piece) -> list[Piece]:
     """The pieces that belong with a price: its row in the tree, or else those just above it."""
     limit = ROW_HEIGHT * page.screen.size[1]
     row: list[Piece] = []
-    for around in (price.element, *ancestors(price.element)):
+    for around in (price.element, *price.element.ancestors()):
         pieces = page.within(around)
         prices = [one for one in pieces if amounts(one.text)]
         several = any(
@@ -183,7 +183,7 @@ def _suggestions(page: Page) -> set[Element]:
     suggested: set[Element] = set()
     for heading in page.pieces:
         if WORDS.says("suggestions", heading.text):
-            for section in ancestors(heading.element):
+            for section in heading.element.ancestors():
                 below = [p for p in page.within(section) if p.bounds.top >= heading.bounds.bottom]
                 if any(amounts(piece.text) for piece in below):
                     suggested.update(piece.element for piece in below)

@@ -7,10 +7,10 @@ from dejatap.actions.call import CommitKind
 from dejatap.actions.guard import message
 from dejatap.actions.guard.basket import total
 from dejatap.actions.guard.money import amounts, without_amounts
-from dejatap.actions.guard.page import TITLE_BAR, WORDS, Page, ancestors, level, own_text
+from dejatap.actions.guard.page import TITLE_BAR, WORDS, Page, level
 from dejatap.actions.guard.terms import Stage
 from dejatap.screen import Element
-from dejatap.screen.obstacles.vocabulary import id_words, plain
+from dejatap.screen.obstacles.vocabulary import id_words, own_text, plain
 
 
 @dataclass(frozen=True)
@@ -140,7 +140,7 @@ def _texts_on(element: Element) -> list[str]:
     """Its texts, without those of the controls inside it, which take their own taps."""
     texts = [own_text(element)]
     for child in element.children:
-        if not child.clickable or child.bounds.contains(*element.bounds.centre):
+        if not child.clickable or child.bounds.area * 2 > element.bounds.area:
             texts += _texts_on(child)
     return [text for text in dict.fromkeys(texts) if plain(text)]
 
@@ -148,7 +148,7 @@ def _texts_on(element: Element) -> list[str]:
 def _button_around(element: Element) -> Element | None:
     if element.clickable:
         return None
-    return next((one for one in ancestors(element) if one.clickable), None)
+    return next((one for one in element.ancestors() if one.clickable), None)
 
 
 def _says(caption: str, *names: str) -> bool:
@@ -172,7 +172,7 @@ def _by_words(page: Page, element: Element, said: list[str]) -> Effect | None:
     for name, effect in _VERBS.items():
         if says(name):
             return effect if _holds_here(page, element, said, effect) else None
-    if says("post") and message.has_draft(page):
+    if (says("post") and message.has_form(page)) or (says("reply") and _by_draft(page, element)):
         return Effect("send")
     if says("affirm", "clear", "agree") and (asked := _answered(page, says("affirm"))):
         return asked
@@ -180,9 +180,19 @@ def _by_words(page: Page, element: Element, said: list[str]) -> Effect | None:
         return Effect("pay", "order")
     if all(plain(caption).isdigit() for caption in said) and page.mentions("pay_code"):
         return Effect("pay", "code")
-    if not any(character.isalnum() for caption in said for character in caption):
-        return _by_id(page, element)
-    return None
+    symbol = not any(character.isalnum() for caption in said for character in caption)
+    return _by_id(page, element) if symbol and not any(map(_is_known_symbol, said)) else None
+
+
+def _is_known_symbol(caption: str) -> bool:
+    return WORDS.says("change", caption) or WORDS.says("known_symbol", caption)
+
+
+def _by_draft(page: Page, element: Element) -> bool:
+    """Whether "Reply" here sends what is written. Under a comment in a list it opens a composer."""
+    written = [box for box in message.boxes(page) if box.value]
+    beside = any(level(box.bounds, element.bounds) for box in written)
+    return beside or (bool(written) and page.screen.row_of(element) is None)
 
 
 def _holds_here(page: Page, element: Element, said: list[str], effect: Effect) -> bool:

@@ -116,11 +116,9 @@ def _recipients(commit: Commit, page: Page, wanted: Wanted) -> list[str]:
     shown = message.named_recipients(page) or ([commit.recipient] if commit.recipient else [])
     if not named:
         return [
-            f"It would go to 「{name}」, not 「{value}」."
+            f"It would go to 「{name}」, not 「{meant}」."
             for name in shown
-            for value in wanted.values.values()
-            if len(value) > 1 and _has(name, value) and not _stands_in(name, value)
-            if not _has(wanted.task, name)
+            if (meant := _namesake(name, wanted))
         ]
     if not shown:
         # A form scrolls its first line away. What this run entered there stands in for it.
@@ -140,6 +138,15 @@ def _recipients(commit: Commit, page: Page, wanted: Wanted) -> list[str]:
         for name in shown
         if not any(_stands_in(name, one) for one in named)
     ]
+
+
+def _namesake(name: str, wanted: Wanted) -> str:
+    """The shorter name that the task has in place of this one: 张三 for 张三丰."""
+    if _has(wanted.task, name):
+        return ""
+    near = [value for value in wanted.values.values() if not _stands_in(name, value)]
+    near += [name[:-1]] if _has(wanted.task, name[:-1]) and not _stands_in(name, name[:-1]) else []
+    return next((one for one in near if len(one) > 1 and plain(one) in plain(name)), "")
 
 
 def _core(name: str) -> str:

@@ -27,7 +27,8 @@ def takes_message(page: Page, field: Element) -> bool:
         return True
     if any(WORDS.says("send", piece.text) for piece in page.pieces):
         return True
-    if any(WORDS.says("post", p.text) and level(p.bounds, field.bounds) for p in page.pieces):
+    beside = [piece.text for piece in page.pieces if level(piece.bounds, field.bounds)]
+    if any(WORDS.says(name, text) for name in ("post", "reply") for text in beside):
         return True
     # A filled box no longer shows its hint, but only a chat puts its one box at the foot.
     floor = page.screen.keyboard.top if page.screen.keyboard else page.screen.size[1]
@@ -39,8 +40,8 @@ def boxes(page: Page) -> list[Element]:
     return [field for field in page.fields if takes_message(page, field)]
 
 
-def has_draft(page: Page) -> bool:
-    """Whether "Reply" or "Post" here would send, and not merely open a composer."""
+def has_form(page: Page) -> bool:
+    """Whether "Post" here would send, and not merely open a composer."""
     return any(not field.password and not is_search(field) for field in page.fields)
 
 

@@ -1,13 +1,12 @@
 """A screen as a person reads it: pieces of text, side by side in lines."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from dejatap.actions.guard.money import SIGN
 from dejatap.screen import Bounds, Element, Screen
-from dejatap.screen.obstacles.vocabulary import Vocabulary, id_words, plain
+from dejatap.screen.obstacles.vocabulary import Vocabulary, id_words, own_text, plain
 
 WORDS = Vocabulary(__package__)
 
@@ -27,8 +26,8 @@ class Page:
 
     def __init__(self, screen: Screen) -> None:
         self.screen = screen
-        inside = set(screen.dialog.walk()) if screen.dialog else None
-        self.elements = [one for one in screen.elements if inside is None or one in inside]
+        dialog = screen.dialog
+        self.elements = [one for one in screen.elements if dialog is None or dialog.holds(one)]
 
     @cached_property
     def fields(self) -> list[Element]:
@@ -71,8 +70,7 @@ class Page:
         return any(WORDS.mentions(name, piece.text) for piece in self.pieces)
 
     def within(self, element: Element) -> list[Piece]:
-        inside = set(element.walk())
-        return [piece for piece in self.pieces if piece.element in inside]
+        return [piece for piece in self.pieces if element.holds(piece.element)]
 
     def left_of(self, element: Element) -> str:
         """The caption that stands before a field."""
@@ -92,16 +90,6 @@ def level(one: Bounds, other: Bounds) -> bool:
 
 def is_wordy(text: str) -> bool:
     return sum(character.isalpha() for character in text) >= 2
-
-
-def own_text(element: Element) -> str:
-    return element.text if plain(element.text) else element.description
-
-
-def ancestors(element: Element) -> Iterator[Element]:
-    while element.parent:
-        element = element.parent
-        yield element
 
 
 def line_text(line: list[Piece]) -> str:

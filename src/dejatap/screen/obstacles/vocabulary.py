@@ -5,7 +5,7 @@ import tomllib
 from functools import cached_property, lru_cache
 from importlib.resources import files
 
-from dejatap.screen import fold
+from dejatap.screen import Element, fold
 
 # Icon fonts draw from the private-use areas; the rest are arrows and marks that only decorate.
 _ORNAMENT = re.compile("[\ue000-\uf8ff\U000f0000-\U0010ffff\u200b-\u200f\u202a-\u202e\ufe0f›»→▸▶]")
@@ -53,6 +53,11 @@ class Vocabulary:
 def plain(text: str) -> str:
     """The text folded, without icon glyphs or closing punctuation."""
     return fold(_ORNAMENT.sub(" ", text).replace("’", "'")).rstrip(" .。!>~").strip()
+
+
+def own_text(element: Element) -> str:
+    """What an element says itself: its text, or its description where the text is only a glyph."""
+    return element.text if plain(element.text) else element.description
 
 
 @lru_cache(maxsize=4096)
