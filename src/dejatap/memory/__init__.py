@@ -15,12 +15,13 @@ from dejatap.memory.semantic import Meanings
 from dejatap.memory.shelf import Shelf
 from dejatap.memory.shortlist import Shortlist
 from dejatap.memory.sqlite import open_store
-from dejatap.settings import Settings
 
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
     from langchain_core.vectorstores import VectorStore
     from langgraph.store.base import BaseStore
+
+    from dejatap.settings import Settings
 
 __all__ = ["Lesson", "Match", "Memory"]
 
@@ -51,7 +52,7 @@ class Memory:
     @classmethod
     def open(
         cls,
-        settings: Settings,
+        settings: "Settings",
         store: "BaseStore | None" = None,
         embeddings: "Embeddings | None" = None,
         vector_store: "VectorStore | None" = None,

@@ -30,7 +30,7 @@ class Index:
     def add(self, name: str, wordings: Iterable[Wording], terms: Collection[str]) -> list[Place]:
         """Lists the skill, and says where."""
         entries: list[Entry] = []
-        places = []
+        places: list[Place] = []
         for wording in wordings:
             path = _path(wording)
             steps = [path[:1], path[:2], path] if path[2] else [path[:1], path]

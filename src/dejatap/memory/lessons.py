@@ -5,8 +5,6 @@ import uuid
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from rapidfuzz import fuzz
-
 from dejatap.errors import InputError
 from dejatap.memory.shelf import Record, Shelf, digest, now
 from dejatap.memory.terms import app_named, likeness, terms_asked, terms_of
@@ -124,6 +122,8 @@ def _terms(seen: dict[str, Record]) -> frozenset[str]:
 
 
 def _merges(seen: dict[str, Record], text: str, app: str, written: bool) -> bool:
+    from rapidfuzz import fuzz
+
     known = _newest(seen)
     # One thing that a person wrote never replaces another.
     if known["app"] != app or (written and known["written"]):

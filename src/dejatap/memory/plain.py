@@ -71,4 +71,4 @@ def _bare(value: str) -> str:
     """Folded, with no spaces in Chinese, and with the words that only look suspect blanked."""
     text = re.sub(r"(?<=[\u3400-\u9fff]) | (?=[\u3400-\u9fff])", "", fold(value).replace("’", "'"))
     text = ADDRESS.sub("_", text)
-    return pattern("innocent").sub(lambda found: "_" * len(found[0]), text)
+    return pattern("innocent").blank(text, "_")

@@ -16,7 +16,7 @@ CANDIDATES = 8
 RELATED = 0.2
 NEAR = 0.3
 # Multilingual MiniLM scores unrelated tasks up to about this.
-UNRELATED_COSINE = 0.3
+UNRELATED_COSINE = 0.35
 
 
 @dataclass(frozen=True)

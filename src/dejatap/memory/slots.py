@@ -109,7 +109,7 @@ def _write_amount(value: str, amount: Amount, form: str) -> str:
 
 
 def _ends_with(text: str, kind: str) -> bool:
-    return any(found.end() == len(text) for found in pattern(kind).finditer(text))
+    return any(found.end() == len(text) for found in pattern(kind).findall(text))
 
 
 def _is_amount(text: str, slot: Slot) -> bool:

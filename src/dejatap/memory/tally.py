@@ -56,7 +56,8 @@ class Tally:
 def totals(records: Mapping[str, Record], through: float = float("inf")) -> dict[str, Tally]:
     """The tally of the whole skill and of each version."""
     sums = [record for key, record in records.items() if key.startswith("sum/")]
-    furthest = max(sums, key=lambda record: record["window"], default={"window": -1, "of": {}})
+    nothing: Record = {"window": -1, "of": {}}
+    furthest = max([nothing, *sums], key=lambda record: record["window"])
     later = [
         record
         for key, record in records.items()

@@ -106,13 +106,13 @@ def _counts(character: str) -> bool:
 
 
 def _courtesies(folded: str) -> list[Span]:
-    text = pattern("not_courtesy").sub(lambda found: "x" * len(found[0]), folded)
+    text = pattern("not_courtesy").blank(folded, "x")
     spans = _openings(text)
-    asks = any(pattern("asking").search(text, *span) for span in spans)
-    spans += [found.span() for found in pattern("courtesy", "softener").finditer(text)]
+    asks = any(pattern("asking").search(text[start:end]) for start, end in spans)
+    spans += [found.span() for found in pattern("courtesy", "softener").findall(text)]
     closing = pattern("closing", "courtesy", "softener", *(["particle"] if asks else []))
     end = len(text)
-    for found in reversed(list(closing.finditer(text))):
+    for found in reversed(closing.findall(text)):
         if any(map(_counts, text[found.end() : end])):
             break
         spans.append(found.span())
@@ -123,7 +123,7 @@ def _courtesies(folded: str) -> list[Span]:
 def _openings(text: str) -> list[Span]:
     spans: list[Span] = []
     end = 0
-    for found in pattern("opening", "greeting", "courtesy").finditer(text):
+    for found in pattern("opening", "greeting", "courtesy").findall(text):
         before = text[end : found.start()]
         follows = not any(map(_counts, before))
         # Later in a task, a greeting is something to say to someone.

@@ -186,7 +186,7 @@ def _said(text: Text, span: Span) -> tuple[str, bool]:
             end, trimmed = left, True
         # Courtesy that starts a value is part of it, as in 请回答1988; 一下 is the verb's.
         elif start <= left < first and (
-            span[0] == 0 or pattern("softener").fullmatch(text.source, left, right)
+            span[0] == 0 or pattern("softener").fullmatch(text.source[left:right])
         ):
             start, trimmed = right, trimmed or span[0] == 0
     before, after = text.source[start:first], text.source[last:end]

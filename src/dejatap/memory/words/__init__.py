@@ -44,12 +44,48 @@ def shapes(kind: str) -> list[str]:
     return [shape for file in _files() for shape in file["shapes"].get(kind, [])]
 
 
+class Finder:
+    """Finds a word or shape of some kinds in folded text; a Latin word only as a whole word.
+
+    Only what could be in the text is compiled: all the lists take a fifth of a second, which every
+    replay would pay as it starts.
+    """
+
+    def __init__(self, kinds: tuple[str, ...]) -> None:
+        self._words = sorted({w for kind in kinds for w in words(kind)}, key=len, reverse=True)
+        self._shapes = [
+            (language == "zh", shape)
+            for language, file in zip(LANGUAGES, _files(), strict=True)
+            for kind in kinds
+            for shape in file["shapes"].get(kind, [])
+        ]
+
+    def search(self, text: str, start: int = 0) -> re.Match[str] | None:
+        return self._for(text).search(text, start)
+
+    def match(self, text: str) -> re.Match[str] | None:
+        return self._for(text).match(text)
+
+    def fullmatch(self, text: str) -> re.Match[str] | None:
+        return self._for(text).fullmatch(text)
+
+    def findall(self, text: str) -> list[re.Match[str]]:
+        return list(self._for(text).finditer(text))
+
+    def blank(self, text: str, filler: str) -> str:
+        return self._for(text).sub(lambda found: filler * len(found[0]), text)
+
+    def _for(self, text: str) -> re.Pattern[str]:
+        spaced = " ".join(text.split())
+        present = [word for word in self._words if word in spaced]
+        latin = "|".join(re.escape(w).replace(r"\ ", r"\s+") for w in present if w.isascii())
+        applies = {True: not text.isascii(), False: any(c < "\u3000" for c in text)}
+        choices = [shape for chinese, shape in self._shapes if applies[chinese]]
+        choices += [rf"(?<!{_LATIN})(?<!{_LATIN}['-])(?:{latin})(?!-?{_LATIN})"] if latin else []
+        choices += [re.escape(word) for word in present if not word.isascii()]
+        return re.compile("|".join(choices) or "(?!)")
+
+
 @cache
-def pattern(*kinds: str) -> re.Pattern[str]:
-    """Finds a word or shape of those kinds in folded text; a Latin word only as a whole word."""
-    listed = sorted({word for kind in kinds for word in words(kind)}, key=len, reverse=True)
-    latin = "|".join(re.escape(word).replace(r"\ ", r"\s+") for word in listed if word.isascii())
-    choices = [shape for kind in kinds for shape in shapes(kind)]
-    choices += [rf"(?<!{_LATIN})(?<!{_LATIN}['-])(?:{latin})(?!-?{_LATIN})"] if latin else []
-    choices += [re.escape(word) for word in listed if not word.isascii()]
-    return re.compile("|".join(choices))
+def pattern(*kinds: str) -> Finder:
+    return Finder(kinds)
