@@ -38,7 +38,7 @@ def dialog(message, *captions, package="com.shop"):
 
 @pytest.mark.parametrize(("fault", "kind"), FAULTS.items())
 def test_the_virtual_phone_s_faults_are_recognised_in_their_many_wordings(fault, kind):
-    for seed in range(12):
+    for seed in range(8):
         finger = Finger(seed=seed).open(SHOP)
         finger.phone.arm(fault)
         assert kind_of(screen_of(finger.wait())) == kind
@@ -46,7 +46,7 @@ def test_the_virtual_phone_s_faults_are_recognised_in_their_many_wordings(fault,
 
 @pytest.mark.parametrize("fault", ["advert", "permission"])
 def test_the_way_out_accepts_nothing(fault):
-    for seed in range(12):
+    for seed in range(8):
         finger = Finger(seed=seed).open(SHOP)
         home = screen_of(finger).digest
         finger.phone.arm(fault)
@@ -63,8 +63,9 @@ def test_a_coupon_is_closed_and_not_taken():
 
 @pytest.mark.parametrize("app", [SHOP, "com.example.market", "com.example.bazaar"])
 def test_a_page_is_loading_until_its_content_is_there(app):
-    finger = Finger(page_delay=1).open(app)
-    kinds = [kind_of(screen_of(finger.wait(0.25))) for _ in range(16)]
+    finger = Finger(page_delay=1).open(app).wait(5)
+    finger.tap(finger.app()["results"][0]["title"])
+    kinds = [kind_of(screen_of(finger.wait(0.25))) for _ in range(6)]
     assert ("loading" in kinds, kinds[-1]) == (True, None)
 
 

@@ -143,3 +143,10 @@ def test_a_clickable_page_does_not_hide_its_own_toolbar():
 def test_two_blind_screens_are_not_the_same_page(xml):
     screen = Screen.parse(xml)
     assert screen.blind and not screen.signature.same_page(screen.signature)
+
+
+def test_an_open_drawer_hides_the_page_whichever_comes_first():
+    drawer = node("FrameLayout", (0, 0, 800, 2400), button("Inbox", (0, 300, 800, 400)))
+    body = node("FrameLayout", (0, 80, 1080, 2400), button("Pay", (0, 300, 1080, 400)))
+    for children in ([drawer, body], [body, drawer]):
+        assert page(node("DrawerLayout", FULL, *children)).texts() == ["Inbox"]

@@ -76,7 +76,9 @@ def _kind(before: Screen, after: Screen, reworded: bool) -> Kind:
     if not reworded and _layout(before) == _layout(after):
         same = _states(before) == _states(after) and bool(before.keyboard) == bool(after.keyboard)
         return "none" if same else "state"
-    if _scrolled(before, after):
+    # A field that grows as it is typed in moves what is under it, as scrolling does.
+    typed = before.focused and after.focused and before.focused.text != after.focused.text
+    if not typed and _scrolled(before, after):
         return "scroll"
     if before.signature != after.signature and not before.signature.same_page(after.signature):
         return "page"

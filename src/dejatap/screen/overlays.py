@@ -18,7 +18,8 @@ def uncovered(window: Element, visible: list[Element]) -> tuple[Element | None, 
         if element.parent is None or not window.holds(element):
             continue
         if element.parent.cls.endswith("DrawerLayout") and _is_drawer(element, element.parent):
-            panel, is_page, under = element, False, [element.parent.children[0]]
+            under = [other for other in element.parent.children if other is not element]
+            panel, is_page = element, False
         elif element.clickable and element.bounds.area >= full and element.tappable:
             if (found := _panel_on(element)) is None:
                 continue
@@ -34,8 +35,9 @@ def uncovered(window: Element, visible: list[Element]) -> tuple[Element | None, 
 
 
 def _is_drawer(element: Element, layout: Element) -> bool:
+    widest = max(child.bounds.width for child in layout.children)
     narrow = 0.4 * layout.bounds.width < element.bounds.width < layout.bounds.width
-    return narrow and element is not layout.children[0] and bool(element.label)
+    return narrow and widest > element.bounds.width and bool(element.label)
 
 
 def _panel_on(scrim: Element) -> Element | None:

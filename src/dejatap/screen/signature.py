@@ -16,6 +16,7 @@ from dejatap.screen.text import fold, has_letters, short_hash
 
 _BYTES = 48
 _BITS = r"^([A-Za-z0-9_-]{64})?$"
+# Two settings pages, alike but for their titles, score 0.70.
 _SAME_PAGE = 0.72
 _LAYOUT_WEIGHT = 0.55
 # A page's own wording is short; longer texts are its data.
@@ -35,7 +36,8 @@ class Signature(BaseModel):
     def likeness(self, other: Signature) -> float:
         if self.app != other.app or not (self.layout and other.layout):
             return 0.0
-        layout = _overlap(self.layout, other.layout)
+        # Banners and optional parts come and go, so a partly shared layout counts for more.
+        layout = _overlap(self.layout, other.layout) ** 0.7
         wording = _overlap(self.wording, other.wording)
         likeness = _LAYOUT_WEIGHT * layout + (1 - _LAYOUT_WEIGHT) * wording
         return likeness if self.dialog == other.dialog else likeness / 2
@@ -48,7 +50,7 @@ class Signature(BaseModel):
 def signature_of(outline: Outline, layers: Layers, blind: bool) -> Signature:
     if blind:
         return Signature(app=layers.app)
-    layout = {e.id or e.cls for e in outline.elements if e.id or e.tappable or e.words}
+    layout = {_kind(e) for e in outline.elements if e.id or e.tappable or e.words}
     named = [e for e in outline.worded if _is_wording(e)]
     fixed = [e for e in named if not _in_list(e, outline)] or named
     wording = {fold(e.words) for e in fixed}
@@ -59,6 +61,12 @@ def signature_of(outline: Outline, layers: Layers, blind: bool) -> Signature:
         layout=_pack(layout),
         wording=_pack(wording),
     )
+
+
+def _kind(element: Element) -> str:
+    """Web pages make ids from their data, and those have long numbers in them."""
+    made_up = len(re.findall(r"\d", element.id)) > 2
+    return element.cls if made_up or not element.id else element.id
 
 
 def _is_wording(element: Element) -> bool:

@@ -4,6 +4,7 @@ A false alarm closes a dialog that the task needs, or pauses a run for nothing, 
 one model call. So words alone never decide: they must stand on a screen with little else on it.
 """
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
@@ -33,6 +34,8 @@ WAITING_TEXTS = 2
 ICON = 0.16
 # Android's largest spinner is 76 dp, about a fifth of a phone's width.
 SPINNER = 0.3
+# Two blank blocks of one size may be a pair of margins.
+SKELETON_BLOCKS = 3
 
 
 @dataclass(frozen=True)
@@ -200,9 +203,22 @@ def _loading(front: Front) -> Obstacle | None:
     said = [own_text(one) for one in front.body if WORDS.says("loading", own_text(one))]
     if len(front.body) - len(said) > WAITING_TEXTS:
         return None
-    if said or any(_is_spinner(front.screen, one) for one in front.elements):
+    if said or _is_skeleton(front) or any(_is_spinner(front.screen, one) for one in front.elements):
         return Obstacle("loading", said[0] if said else "")
     return None
+
+
+def _is_skeleton(front: Front) -> bool:
+    """Blank blocks of one size, standing where the rows will be."""
+    blocks = Counter(
+        (one.bounds.width, one.bounds.height)
+        for one in front.elements
+        if not (one.children or one.tappable or one.role == "image")
+        and not (one.parent and one.parent.tappable)
+        and one.bounds.width * 2 > front.screen.size[0]
+        and one.bounds.height * 2 < one.bounds.width < 40 * one.bounds.height
+    )
+    return not front.body and max(blocks.values(), default=0) >= SKELETON_BLOCKS
 
 
 def _is_spinner(screen: Screen, element: Element) -> bool:
