@@ -32,6 +32,11 @@ class Settings(BaseSettings):
     channel: Literal["auto", "uiautomator2", "adb", "portal"] = "auto"
     phone_timeout: float = Field(20, gt=0)
 
+    browser_path: str | None = None
+    browser_headless: bool = True
+    browser_viewport: str = Field("desktop", pattern=r"^(desktop|phone|[1-9]\d{2,3}x[1-9]\d{2,3})$")
+    browser_profile: Path | None = None
+
     model: str | None = None
     planner_model: str | None = None
     reviewer_model: str | None = None

@@ -1,24 +1,37 @@
 """Devices: what can be read and tapped, and how one is opened by its name."""
 
+from importlib.util import find_spec
+
 from dejatap.devices.android.adb import AdbServer
 from dejatap.devices.android.device import AndroidDevice
 from dejatap.devices.android.reach import reach
 from dejatap.devices.protocol import App, Attached, Device
-from dejatap.errors import InputError
+from dejatap.errors import SetupError
 from dejatap.settings import Settings
 
 __all__ = ["App", "Attached", "Device", "list_devices", "open_device"]
 
 
 def open_device(spec: str | None, settings: Settings, *, resume: bool = False) -> Device:
-    """The device named by an adb serial, `host:port`, `sim` or `sim:DIR`; else the only phone.
+    """A serial, `host:port`, `sim`, `sim:DIR` or `browser:URL` as a device; else the only phone.
 
     With `resume`, a virtual phone comes back as the last one of that name was left.
     """
     spec = spec or settings.device
     if spec and spec.startswith("browser:"):
-        raise InputError("This release cannot drive a browser.", fix="Name a phone, or sim.")
+        return _open_browser(spec.removeprefix("browser:"), settings)
     return AndroidDevice(reach(spec, settings, resume=resume), settings)
+
+
+def _open_browser(url: str, settings: Settings) -> Device:
+    if find_spec("playwright") is None:
+        raise SetupError(
+            "Driving a browser needs Playwright.",
+            fix='Install the browser extra: pip install ".[browser]" in dejatap\'s folder.',
+        )
+    from dejatap.devices.browser.device import BrowserDevice
+
+    return BrowserDevice(url, settings)
 
 
 def list_devices(settings: Settings) -> list[Attached]:

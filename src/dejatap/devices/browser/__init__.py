@@ -1,0 +1,1 @@
+"""Chromium as a device: a page is a screen, and a site is an app."""
