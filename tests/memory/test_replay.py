@@ -110,6 +110,16 @@ def test_two_elements_that_fit_are_a_doubt():
     assert phone.actions() == []
 
 
+def test_a_written_choice_that_is_missing_is_not_passed_over():
+    skill = written(
+        f"[open_app: {SHOP}, tap: {{text: 大号}}, tap: {{text: 签到}}]", "[shows: 每日签到]"
+    )
+    phone = Trial()
+    assert isinstance(phone.replay(skill), Misfit)
+    phone.cursor = phone.cursor.but(helped=True)
+    assert isinstance(phone.go_on(skill), Finished)
+
+
 def test_a_written_tap_leaves_a_switch_that_is_already_on():
     phone = Trial().tap("Settings", "Network", "Wi-Fi").forget()
     skill = written("[tap: {text: Wi-Fi}]", "[is_on: {text: Wi-Fi}]", phone.screen.app)
@@ -173,6 +183,17 @@ def test_after_an_update_only_the_changed_steps_need_help_and_only_once(searchin
     assert (mended.name, mended.says) == (searching.name, searching.says)
     assert len(mended.steps) == 4 and mended.steps[2] == searching.steps[2]
     assert healed(Trial(version=2, seed=3), mended, query="水壶") == []
+
+
+def test_a_mended_skill_keeps_its_slots_and_its_commit(messaging):
+    phone, values = Trial(version=2), {"name": "李四", "message": "你好"}
+    assert isinstance(phone.replay(messaging, **values), Misfit)
+    assert isinstance(phone.tap("私信").go_on(messaging), Finished)
+    mended = phone.learn("给李四发消息说你好", mends=messaging, bound=values)
+    assert mended.steps[2:] == messaging.steps[2:]
+    again = Trial(version=2)
+    assert isinstance(again.replay(mended, name="张三", message="早"), Finished)
+    assert again.state()["messages"] == [{"to": "张三", "text": "早"}]
 
 
 def test_a_skill_mended_after_a_late_start_keeps_its_first_steps(learned):

@@ -102,8 +102,9 @@ def _refuse_the_unsafe(text: str, source: str) -> None:
             problem = f"nested more than {MAX_DEPTH} levels deep"
         else:
             continue
+        line = event.start_mark.line if event.start_mark else 0
         raise InputError(
-            f"{source}, line {event.start_mark.line + 1}: {problem}.",
+            f"{source}, line {line + 1}: {problem}.",
             fix="Write the value out, in quotes if it starts with * or !.",
         )
 
@@ -116,10 +117,19 @@ def _not_yaml(error: yaml.YAMLError, text: str, source: str) -> InputError:
     else:
         line = text.count("\n", 0, getattr(error, "position", 0))
         problem = "a control character"
-    return InputError(
-        f"{source}, line {line + 1}: not valid YAML: {problem}.",
-        fix="Indent with spaces, put a space after each colon, and quote text that holds { or :.",
+    fix = next(
+        (fix for shape, fix in _PASTED.items() if re.search(shape, text, re.MULTILINE)),
+        "Indent with spaces, put a space after each colon, and quote text that holds { or :.",
     )
+    return InputError(f"{source}, line {line + 1}: not valid YAML: {problem}.", fix=fix)
+
+
+# What text from a web page, a chat or a Chinese keyboard brings along.
+_PASTED = {
+    r"^```": "Remove the ``` lines around it.",
+    r"(^[ -]*|:)[\u00a0\u3000]": "Replace its no-break or full-width spaces with plain ones.",
+    r"^[ -]*[a-z_]+：": "Put a plain colon and a space after each key, not a full-width colon.",
+}
 
 
 def _is_empty(node: yaml.Node) -> bool:
@@ -167,7 +177,7 @@ class _Reading:
                 # YAML takes a slot without quotes, {query}, for a mapping.
                 return f"{{{node.value[0][0].value}}}"
             return dict(self.fields(node, where))
-        if "args" in where and not node.style:
+        if "args" in where and isinstance(node, yaml.ScalarNode) and not node.style:
             with contextlib.suppress(ValueError, RecursionError):
                 if json.dumps(json.loads(node.value), allow_nan=False) == node.value:
                     return json.loads(node.value)

@@ -80,6 +80,8 @@ def trace(success: Success, drafts: list[Draft], secrets: Mapping[str, str]) -> 
         if not names_in(template_of(success.task, {name: said})):
             continue
         slot = slot_for(said, success.task)
+        if slot.type == "name" and name in ("message", "subject", "title", "text"):
+            slot = slot.model_copy(update={"type": "text"})
         twin = _count(said, guesses) > 1
         form = None if twin else _form_used(said, slot, steps, success)
         if form:
@@ -133,9 +135,19 @@ def _typed_from_task(task: str, steps: list[Draft]) -> dict[str, str]:
 
 def _kind_of_field(step: Draft) -> str:
     id = step.element.id.lower() if step.element else ""
-    kinds = ("query", "search", "recipient", "subject", "title", "message", "name", "amount")
+    kinds = (
+        "query",
+        "search",
+        "recipient",
+        "subject",
+        "title",
+        "message",
+        "body",
+        "name",
+        "amount",
+    )
     kind = next((kind for kind in kinds if kind in id), "text")
-    return "query" if kind == "search" else kind
+    return {"search": "query", "body": "message"}.get(kind, kind)
 
 
 def _form_used(

@@ -56,6 +56,8 @@ class Cursor(_State):
     """The steps before this one include one that must not be taken again."""
     barred: bool = False
     """The reasoner did something that cannot be repeated, and it is not known which step it was."""
+    helped: bool = False
+    """The reasoner has taken a step since the due one stopped fitting."""
     rewinds: int = 0
     opened: bool = False
     left: str = ""
@@ -83,9 +85,9 @@ class Cursor(_State):
     def advanced(self, skill: Skill) -> Self:
         loop = skill.steps[self.at].for_each
         if loop is None or self.inner is None:
-            return self.but(at=self.at + 1, rounds=0, search=Search())
-        inner = self.inner + 1
-        return self.but(inner=inner if inner < len(loop.steps) else None, search=Search())
+            return self.but(at=self.at + 1, rounds=0, search=Search(), helped=False)
+        inner = self.inner + 1 if self.inner + 1 < len(loop.steps) else None
+        return self.but(inner=inner, search=Search(), helped=False)
 
 
 @dataclass(frozen=True)

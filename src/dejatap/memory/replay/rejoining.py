@@ -24,7 +24,7 @@ from dejatap.memory.replay.turn import Outcome, Turn
 from dejatap.memory.skill import Skill
 from dejatap.memory.steps import Step
 from dejatap.memory.wording import names_in
-from dejatap.screen import Missing, Screen
+from dejatap.screen import Screen, fold
 
 # An app may restart or lose a tap. A replay that goes back more often is going round in circles.
 MOST_REWINDS = 2
@@ -63,20 +63,16 @@ def overtaken(skill: Skill, cursor: Cursor, before: Screen, picture: Picture) ->
     Where that is the due step, the replay goes on after it. Otherwise it makes no more of them.
     """
     step = cursor.due(skill)
-    if step is None or not step.final:
-        return cursor.but(floor=len(skill.steps), barred=True)
-    then = cursor.advanced(skill).but(floor=cursor.at + 1, left="")
-    if not step.commit:
-        return then
     met = tuple(int(times_met(cursor.filled(sign), before, picture)) for sign in skill.done_when)
-    return then.but(before_commit=met)
+    if step is None or not step.final:
+        return cursor.but(floor=len(skill.steps), barred=True, helped=True, before_commit=met)
+    then = cursor.advanced(skill).but(floor=cursor.at + 1, left="")
+    return then.but(before_commit=met) if step.commit else then
 
 
 def _turn(skill: Skill, cursor: Cursor, screen: Screen, picture: Picture) -> Outcome:
     step = cursor.due(skill)
     assert step is not None
-    if cursor.barred and step.final:
-        return Misfit(f"{step.describe()} may have been done already")
     if step.for_each is None:
         unknown = [n for text in step.texts() for n in names_in(text) if not cursor.values.get(n)]
         if unknown:
@@ -122,8 +118,10 @@ def _already_set(skill: Skill, cursor: Cursor, screen: Screen) -> bool:
     if skill.commits or not any(sign.is_on or sign.is_off for sign in skill.done_when):
         return False
     return all(
-        (step.tap and step.effect is None) or step.open_app or _may_skip(step, cursor, screen)
-        for step in skill.steps[cursor.at :]
+        (step.tap and step.effect is None)
+        or step.open_app
+        or _may_skip(skill, cursor.but(at=at, inner=None), screen)
+        for at, step in enumerate(skill.steps[cursor.at :], cursor.at)
     )
 
 
@@ -138,7 +136,7 @@ def _ahead(skill: Skill, cursor: Cursor, screen: Screen, picture: Picture) -> Cu
             here = outcome
         elif _is_certain(step, outcome, here, screen, skipped):
             return here
-        elif _may_skip(step, here, screen, healing=cursor.opened and not skipped):
+        elif _may_skip(skill, here, screen):
             here, skipped = here.advanced(skill), skipped or not step.optional
         else:
             return None
@@ -176,8 +174,10 @@ def _is_certain(step: Step, outcome: Outcome, cursor: Cursor, screen: Screen, mo
     return step.page is not None and step.page.same_page(screen.signature)
 
 
-def _may_skip(written: Step, cursor: Cursor, screen: Screen, healing: bool = False) -> bool:
+def _may_skip(skill: Skill, cursor: Cursor, screen: Screen) -> bool:
     """Whether leaving the step out loses nothing: it only leads somewhere, or its work shows."""
+    written = cursor.due(skill)
+    assert written is not None
     step = cursor.filled(written)
     if step.final:
         return False
@@ -189,20 +189,20 @@ def _may_skip(written: Step, cursor: Cursor, screen: Screen, healing: bool = Fal
         return is_picked(screen, step.picks)
     if step.open_app:
         return screen.app == step.open_app
-    if (target := step.tap or step.long_press) and step.effect is None:
-        # Nothing says whether a written tap leads somewhere or chooses something.
-        if name := target.row or target.text or target.desc:
-            fixed = written.target == target
-            return is_picked(screen, name) or (healing and fixed)
-        return isinstance(screen.locate(target), Missing)
-    if step.tap_at or step.swipe:
-        return healing
-    return step.kind in (
-        "tap",
-        "long_press",
-        "press",
-        "scroll",
-        "scroll_to",
-        "wait",
-        "hide_keyboard",
-    )
+    if step.tap_at or step.swipe or (step.target and step.effect is None and not step.call):
+        # Nothing says whether such a step leads somewhere or chooses something.
+        name = step.target and (step.target.row or step.target.text or step.target.desc)
+        fixed = step.target == written.target
+        done = fixed and (cursor.helped or _is_outrun(skill, cursor, screen))
+        return done or bool(name and is_picked(screen, name))
+    moves = ("tap", "long_press", "press", "scroll", "scroll_to", "wait", "hide_keyboard")
+    return step.kind in moves
+
+
+def _is_outrun(skill: Skill, cursor: Cursor, screen: Screen) -> bool:
+    """Whether only typing or the end comes next, and nothing typed still waits to be sent."""
+    then = cursor.advanced(skill).due(skill)
+    if then is not None:
+        return then.type is not None and then.target is not None
+    typed = {fold(cursor.filled(step.type).text) for step in skill.walk() if step.type}
+    return not any(e.editable and e.focused and fold(e.value) in typed for e in screen.elements)

@@ -182,10 +182,10 @@ class Turn:
     def _passed(self) -> Cursor:
         return self.cursor.advanced(self.skill)
 
-    def _act(self, action: str, element: Element | None = None, **args: JsonValue) -> Act:
+    def _act(self, action: str, element: Element | None = None, **args: JsonValue) -> Outcome:
         return self._send(action, element, args)
 
-    def _send(self, action: str, element: Element | None, args: dict[str, JsonValue]) -> Act:
+    def _send(self, action: str, element: Element | None, args: dict[str, JsonValue]) -> Outcome:
         step, screen = self.step, self.screen
         target = Target.of(screen, element) if element else None
         call = Call(action=action, args=args, target=target, commit=step.commit)
@@ -196,7 +196,9 @@ class Turn:
             # A person who writes a skill need not mark these.
             commits = commits or commit_of(call, screen, element) is not None
             final = final or commits or not harmless(call, screen, element)
-        if final or step.call:
+        if final and self.cursor.barred:
+            return Misfit(f"{step.describe()} may have been done already")
+        if final or step.call or (step.type and step.type.append):
             then = then.but(floor=self.cursor.at + 1)
         if commits:
             signs = [self.cursor.filled(sign) for sign in self.skill.done_when]
