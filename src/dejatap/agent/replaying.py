@@ -80,7 +80,10 @@ def _awaited(work: Work, run: Run, skill: Skill) -> Move:
         if isinstance(move, Judge):
             run.watch.still()
             move = _move(work, run, skill, work.cursor)
-        if not isinstance(move, Misfit) or (screen.digest != work.waited and obstacle(screen)):
+        if not isinstance(move, Misfit):
+            break
+        found = obstacle(screen) if screen.digest != work.waited else None
+        if found and found.kind != "loading":
             break
     return move
 

@@ -55,7 +55,6 @@ class Run:
     settings: Settings
     device: Device
     reasoner: Reasoner
-    has_model: bool
     memory: Memory
     archive: Archive
     actions: Registry
@@ -81,6 +80,10 @@ class Run:
         self._deadline = (
             time.monotonic() + self.settings.max_seconds - self.journal.result().seconds
         )
+
+    @property
+    def has_model(self) -> bool:
+        return self.reasoner.name != "rules"
 
     @cached_property
     def policy(self) -> Policy:

@@ -172,10 +172,17 @@ class Runner:
                 self._tell = lambda text: journal.append(Noted(text=secrets.redact(text)))
                 if said:
                     journal.append(said.model_copy(update={"text": secrets.redact(said.text)}))
-                has_model = reasoner.name != "rules"
                 run = Run(
-                    *(journal, settings, device, reasoner, has_model, memory, self.archive),
-                    *(self.actions, secrets, control, list(self._episodes)),
+                    journal=journal,
+                    settings=settings,
+                    device=device,
+                    reasoner=reasoner,
+                    memory=memory,
+                    archive=self.archive,
+                    actions=self.actions,
+                    secrets=secrets,
+                    control=control,
+                    episodes=list(self._episodes),
                 )
                 self._see_through(run)
         return self._wrap_up(journal, order)
