@@ -37,7 +37,7 @@ class Signature(BaseModel):
         if self.app != other.app or not (self.layout and other.layout):
             return 0.0
         # Banners and optional parts come and go, so a partly shared layout counts for more.
-        layout = _overlap(self.layout, other.layout) ** 0.7
+        layout: float = _overlap(self.layout, other.layout) ** 0.7
         wording = _overlap(self.wording, other.wording)
         likeness = _LAYOUT_WEIGHT * layout + (1 - _LAYOUT_WEIGHT) * wording
         return likeness if self.dialog == other.dialog else likeness / 2
