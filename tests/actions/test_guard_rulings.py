@@ -11,7 +11,7 @@ from dejatap.actions.guard import Ask, Commit, Go, Ledger, Policy, Refuse, Repea
 from dejatap.screen import Screen
 from tests.support.finger import Finger
 from tests.support.guarded import TAP, Guarded, named, screen_of
-from tests.support.screen_trees import button, label, node, page
+from tests.support.screen_trees import button, dump, label, node, page
 
 SHOP, MARKET, BAZAAR, FEED, NOTES = (
     f"com.example.{name}" for name in ("shop", "market", "bazaar", "feed", "notes")
@@ -124,6 +124,59 @@ def test_a_payment_of_another_amount_than_its_order_is_asked_about():
     ruling = rule(TAP, cashier, named(cashier, "确认支付"), PAY, Wanted(), Ledger([first], True))
     assert isinstance(ruling, Ask)
     assert "changed from 99 to 149" in ruling.question
+
+
+def over(message, *captions):
+    """A dialog, or with no message a menu."""
+    rows = [
+        node("LinearLayout", box, label(caption, box), clickable=True)
+        for n, caption in enumerate(captions)
+        if (box := (140, 1100 + 120 * n, 900, 1200 + 120 * n))
+    ]
+    heading = label(message, (140, 950, 900, 1050))
+    return Screen.parse(dump(node("FrameLayout", (100, 900, 980, 1600), heading, *rows)))
+
+
+@pytest.mark.parametrize("caption", ["重试", "重新支付"])
+def test_retrying_a_failed_payment_is_a_repeat(caption):
+    first = placing(order(("帐篷", "¥99", 1), total="¥99"), "买帐篷").commit
+    screen = over("支付超时", caption, "取消")
+    ruling = rule(TAP, screen, named(screen, caption), PAY, Wanted(), Ledger([first], True))
+    assert isinstance(ruling, Repeat)
+
+
+def test_a_menu_s_delete_and_its_confirmation_are_one_commit():
+    menu, confirmation = over("", "置顶", "删除", "取消"), over("删除后无法恢复", "删除", "取消")
+    first = rule(TAP, menu, named(menu, "删除"), Policy(), Wanted(), Ledger()).commit
+    ledger, again = Ledger([first], follows=True), named(confirmation, "删除")
+    second = rule(TAP, confirmation, again, Policy(), Wanted(), ledger)
+    assert isinstance(second, Go)
+    ledger = Ledger([first, second.commit], follows=True)
+    assert isinstance(rule(TAP, confirmation, again, Policy(), Wanted(), ledger), Repeat)
+
+
+@pytest.mark.parametrize(
+    ("payee", "amount", "goes"),
+    [("张三", "50", True), ("张三丰", "50", False), ("张三", "500", False)],
+)
+def test_a_transfer_is_held_to_the_task_s_payee_and_amount(payee, amount, goes):
+    screen = page(
+        label(f"转账给 {payee}", (40, 300, 700, 380)),
+        label("转账金额", (40, 500, 400, 560)),
+        label("¥", (40, 600, 100, 720)),
+        node("EditText", (110, 600, 1000, 720), text=amount),
+        button("转账", (700, 2220, 1060, 2360)),
+    )
+    ruling = rule(TAP, screen, named(screen, "转账"), PAY, Wanted("给张三转账五十元"), Ledger())
+    assert (type(ruling), ruling.commit.amount) == (Go if goes else Ask, Decimal(amount))
+
+
+def test_a_dish_that_the_task_names_is_ordered_by_the_number():
+    run = Guarded("com.example.food", "在美味点两份板烧鸡腿堡", ["pay"]).tap("Burgers")
+    run.finger.scroll_to("板烧鸡腿堡")
+    run.tap("板烧鸡腿堡", "Add to cart", "板烧鸡腿堡", "Add to cart", "View cart", "Checkout")
+    run.tap("Place order", "Pay now")
+    assert run.finger.app()["orders"][0]["items"][0]["quantity"] == 2
 
 
 def test_a_leftover_in_the_cart_is_asked_about():

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from dejatap.actions.call import CommitKind
 from dejatap.actions.guard import message
 from dejatap.actions.guard.basket import total
-from dejatap.actions.guard.money import amounts, without_amounts
+from dejatap.actions.guard.money import amounts, bare_amount, without_amounts
 from dejatap.actions.guard.page import TITLE_BAR, WORDS, Page, level
 from dejatap.actions.guard.terms import Stage
 from dejatap.screen import Element
@@ -35,7 +35,7 @@ _QUESTIONS: tuple[CommitKind, ...] = ("delete", "grant", "install", "pay", "send
 # A button may show a sum, the word "total" and its verb. With more texts it is a card.
 BUTTON_TEXTS = 3
 # A confirmation has a heading, a few sentences and its buttons.
-CONFIRMATION_TEXTS = 10
+CONFIRMATION_TEXTS, CONFIRMATION_BUTTONS = 10, 3
 
 _COUNT = re.compile(r"\([^()]*\)|\b\d+ ?s$")
 
@@ -176,12 +176,20 @@ def _by_words(page: Page, element: Element, said: list[str]) -> Effect | None:
         return Effect("send")
     if says("affirm", "clear", "agree") and (asked := _answered(page, says("affirm"))):
         return asked
+    if says("retry") and page.mentions("outcome"):
+        return _failed(page)
     if says("affirm", "to_checkout") and _is_last_page(page):
         return Effect("pay", "order")
     if all(plain(caption).isdigit() for caption in said) and page.mentions("pay_code"):
         return Effect("pay", "code")
     symbol = not any(character.isalnum() for caption in said for character in caption)
     return _by_id(page, element) if symbol and not any(map(_is_known_symbol, said)) else None
+
+
+def _failed(page: Page) -> Effect | None:
+    """What "Retry" would send again."""
+    kinds: tuple[CommitKind, ...] = ("pay", "send")
+    return next((Effect(kind) for kind in kinds if page.mentions(f"{kind}_failure")), None)
 
 
 def _is_known_symbol(caption: str) -> bool:
@@ -213,18 +221,26 @@ def _clears_field(page: Page, element: Element) -> bool:
 
 
 def _is_last_page(page: Page) -> bool:
-    """A page that settles how to pay has no checkout page after it."""
+    """A page that settles how to pay, or takes the sum, has no checkout page after it."""
+    if (stated := total(page)) is None:
+        return False
     settles = WORDS.says("checkout_title", page.title) or page.mentions("pay_method")
-    return settles and total(page) is not None
+    return settles or any(bare_amount(field.value) == stated for field in page.fields)
 
 
 def _is_confirmation(page: Page) -> bool:
     """A dialog that asks one thing, unlike a menu of several."""
     if page.screen.dialog is None or len(page.pieces) > CONFIRMATION_TEXTS:
         return False
-    return any(WORDS.says("retreat", piece.text) for piece in page.pieces) and any(
-        not piece.element.clickable and not WORDS.says("retreat", piece.text)
-        for piece in page.pieces
+    if not any(WORDS.says("retreat", piece.text) for piece in page.pieces):
+        return False
+    buttons = sum(_is_button(piece.element) for piece in page.pieces)
+    return page.mentions("question") or buttons < min(len(page.pieces), CONFIRMATION_BUTTONS + 1)
+
+
+def _is_button(element: Element) -> bool:
+    return any(
+        one.tappable and one.label == element.label for one in (element, *element.ancestors(3))
     )
 
 

@@ -43,7 +43,7 @@ def rule(
     if commit is None:
         return Go()
     page = Page(screen) if call.action in BUILT_IN else None
-    first = _first_half(commit, screen, ledger) if page else None
+    first = _first_half(commit, page, ledger) if page else None
     if first:
         commit = _completing(commit, first)
     counted = first.amount if first else None
@@ -70,9 +70,12 @@ def rule(
     return Ask(commit, " ".join([_question(commit), *doubts])) if doubts else Go(commit, cost)
 
 
-def _first_half(commit: Commit, screen: Screen, ledger: Ledger) -> Commit | None:
+def _first_half(commit: Commit, page: Page, ledger: Ledger) -> Commit | None:
     """The commit just sent, if this one only carries it through."""
     if not (ledger.follows and ledger.sent) or (last := ledger.sent[-1]).kind != commit.kind:
+        return None
+    # Once the app says how it went, the commit is over, and what comes next would be another.
+    if page.mentions("outcome"):
         return None
     if commit.kind != "pay":
         return last if commit.stage == "confirm" and last.stage != "confirm" else None
@@ -83,7 +86,7 @@ def _first_half(commit: Commit, screen: Screen, ledger: Ledger) -> Commit | None
     advance = _STAGES.index(commit.stage) - _STAGES.index(last.stage)
     # "Pay" may lead to a cashier's "Pay", but a second "Place order" places a second order.
     onward = advance > 0 or (commit.stage in ("act", "confirm") and last.stage != "code")
-    in_dialog = advance == 0 and commit.stage == "order" and screen.dialog is not None
+    in_dialog = advance == 0 and commit.stage == "order" and page.screen.dialog is not None
     return last if onward or in_dialog else None
 
 
@@ -108,6 +111,9 @@ def _completing(commit: Commit, first: Commit) -> Commit:
     if commit.stage in ("confirm", "code"):
         facts.append("amount")
     kept = {name: getattr(first, name) for name in facts if getattr(commit, name) in ("", (), None)}
+    if commit.kind == "pay" and first.stage != "buy" and first.items:
+        # A cashier's page names the shop or the order where the checkout named the goods.
+        kept |= {"object": first.object, "items": first.items}
     return commit.model_copy(update=kept)
 
 

@@ -36,6 +36,8 @@ ICON = 0.16
 SPINNER = 0.3
 # Two blank blocks of one size may be a pair of margins.
 SKELETON_BLOCKS = 3
+# A block this many times wider than high is a rule between rows.
+DIVIDER = 40
 
 
 @dataclass(frozen=True)
@@ -216,7 +218,7 @@ def _is_skeleton(front: Front) -> bool:
         if not (one.children or one.tappable or one.role == "image")
         and not (one.parent and one.parent.tappable)
         and one.bounds.width * 2 > front.screen.size[0]
-        and one.bounds.height * 2 < one.bounds.width < 40 * one.bounds.height
+        and one.bounds.height * 2 < one.bounds.width < DIVIDER * one.bounds.height
     )
     return not front.body and max(blocks.values(), default=0) >= SKELETON_BLOCKS
 
