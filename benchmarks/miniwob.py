@@ -35,17 +35,17 @@ from dejatap.settings import Settings
 # The seeds to explore: one, or up to five where a task's layout or verb varies.
 TASKS = {
     "login-user": (0,),
-    "login-user-popup": (0,),
+    "login-user-popup": (0, 1, 6),
     "enter-text": (0,),
     "click-button": (0,),
-    "multi-layouts": (0,),
+    "multi-layouts": (0, 1, 2, 3, 10),
     "multi-orderings": (0,),
-    "social-media": (0,),
-    "search-engine": (0,),
+    "social-media": (0, 2, 3, 7, 12),
+    "search-engine": (0, 3, 4, 7, 9),
     "choose-list": (0,),
     "email-inbox-forward-nl": (0,),
-    "click-tab-2": (0,),
-    "phone-book": (0,),
+    "click-tab-2": (0, 1, 12),
+    "phone-book": (0, 2, 3),
 }
 FIRST_UNSEEN = 1000
 OUTCOMES = ("solved", "stopped", "wrong", "failed")

@@ -97,7 +97,8 @@ function asControl(node, kind, clip) {
     node.description ||= only.description;
   }
   if (kind === "button" && !isWorded(node) && !ownWords(node.children)) {
-    Object.assign(node, { text: drawnText(el), description: iconName(el) });
+    const hidden = node.children.length ? "" : tidy(el.innerText);
+    Object.assign(node, { text: drawnText(el), description: hidden || iconName(el) });
   }
   if (node.description === node.text) node.description = "";
   return node;

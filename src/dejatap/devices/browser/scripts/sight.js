@@ -46,7 +46,6 @@ function paints(el) {
 // Text stays legible under a clear layer, such as a link stretched over its card.
 function legible(el, x, y) {
   for (let over = topAt(x, y); over && !holds(over, el); over = parentOf(over)) {
-    if (holds(el, over)) return true;
     if (paints(over)) return false;
   }
   return true;
