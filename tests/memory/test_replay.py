@@ -171,14 +171,15 @@ def healed(phone, skill, **slots):
     """Stands in for the reasoner on the shop's second version."""
     move, helped = phone.replay(skill, **slots), []
     while isinstance(move, Misfit):
-        helped.append("查找" if phone.screen.shows("查找") else "home_query")
-        move = phone.tap(helped[-1]).go_on(skill)
+        helped.append("enter" if phone.screen.shows("取消") else "home_query")
+        phone.do("press", key="enter") if helped[-1] == "enter" else phone.tap(helped[-1])
+        move = phone.go_on(skill)
     return helped
 
 
 def test_after_an_update_only_the_changed_steps_need_help_and_only_once(searching):
     phone = Trial(version=2)
-    assert set(healed(phone, searching, query="帐篷")) <= {"home_query", "查找"}
+    assert set(healed(phone, searching, query="帐篷")) <= {"home_query", "enter"}
     mended = phone.learn("在好物搜索帐篷", mends=searching, bound={"query": "帐篷"})
     assert (mended.name, mended.says) == (searching.name, searching.says)
     assert len(mended.steps) == 4 and mended.steps[2] == searching.steps[2]

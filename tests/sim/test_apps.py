@@ -34,13 +34,12 @@ def test_wifi_turns_on(version, section):
 
 
 @pytest.mark.parametrize("size", [(1080, 2400), (720, 1280), (1440, 3120), (1600, 2560)])
-@pytest.mark.parametrize(
-    ("version", "bar", "go"), [(1, "search_bar", "搜索"), (2, "home_query", "查找")]
-)
-def test_the_shop_searches_again_from_its_results_at_any_size(size, version, bar, go):
+@pytest.mark.parametrize(("version", "bar"), [(1, "search_bar"), (2, "home_query")])
+def test_the_shop_searches_again_from_its_results_at_any_size(size, version, bar):
     finger = Finger(size=size, version=version).open(SHOP)
     for query in ("双肩包", "帐篷"):
-        finger.tap(bar, "search_input").write(query).tap(go)
+        finger.tap(bar, "search_input").write(query)
+        finger.tap("搜索") if version == 1 else finger.key(66)
         assert {query, "筛选"} <= set(finger.texts())
     assert finger.app()["searches"] == ["双肩包", "帐篷"]
 

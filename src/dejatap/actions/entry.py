@@ -7,11 +7,15 @@ from dejatap.actions.watch import Watch
 from dejatap.errors import ActionError
 from dejatap.screen import Element, Screen, compare, fold
 
+_DIGITS = frozenset("0123456789")
+
 
 def enter(watch: Watch, text: str, target: Element | None, append: bool) -> None:
     field = target if target and target.editable and target.focused else watch.screen.focused
     if target and field is not target:
         field = _focus(watch, target)
+    if field is None and _entered_on_pad(watch, text):
+        return
     wanted = (field.value if field and append else "") + text
     if _typed(watch, text, field, append, wanted):
         return
@@ -21,6 +25,24 @@ def enter(watch: Watch, text: str, target: Element | None, append: bool) -> None
     if not _typed(watch, wanted, field, False, wanted):
         held = _again(watch.screen, field)
         raise ActionError(f"The field holds {held.value if held else ''!r} after typing twice.")
+
+
+def _entered_on_pad(watch: Watch, text: str) -> bool:
+    """A PIN pad has keys and no field. Its keys may move after each tap."""
+    digits = watch.secrets.reveal(text)
+    if not (digits.isdecimal() and _keys(watch.screen)):
+        return False
+    watch.secrets_typed |= digits != text
+    for digit in digits:
+        if not (keys := _keys(watch.screen)):
+            raise ActionError("The number pad went away before all digits were entered.")
+        watch.send(watch.device.tap, scrolling.reach(watch, keys[digit]))
+    return True
+
+
+def _keys(screen: Screen) -> dict[str, Element]:
+    keys = {each.words: each for each in screen.elements if each.words in _DIGITS}
+    return keys if len(keys) == len(_DIGITS) else {}
 
 
 def _focus(watch: Watch, target: Element) -> Element | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, TypeVar, get_args, get_origin, get_type_hints
 
-from pydantic import BaseModel, ConfigDict, ValidationError, create_model
+from pydantic import BaseModel, ConfigDict, PydanticUserError, ValidationError, create_model
 
 from dejatap.actions.call import CommitKind
 from dejatap.actions.watch import Watch
@@ -129,6 +129,10 @@ class Registry:
             action = Action(function, description, commit, secret)
             if action.name in self or action.name in RESERVED_NAMES:
                 raise InputError(f"The name {action.name} is taken.", fix="Rename the function.")
+            try:
+                action.usage()
+            except PydanticUserError as error:
+                raise InputError(f"The action {action.name}: {error.message}") from None
             self._actions[action.name] = action
             return function
 

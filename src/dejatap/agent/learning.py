@@ -63,7 +63,7 @@ def _learn(
             run=run.journal.run,
             last_picture=run.camera.picture() if last.blind else None,
             mends=mends,
-            bound=work.slots,
+            bound=work.cursor.values if work.cursor else work.slots,
         )
     )
     if skill:
@@ -79,7 +79,7 @@ def from_task(state: Supervision, run: Run) -> None:
         run.memory.skills.record(recalled, True)
     if recalled and state.confirmed and _may_add_wording(recalled, run):
         run.memory.skills.add_wording(recalled, run.order.task, state.slots)
-    if not recalled and len(state.plan.goals) > 1 and run.journal.steps:
+    if not recalled and not state.plan.refers_back and run.journal.steps:
         goals = [goal.text for goal in state.plan.goals]
         if plan := learn_plan(run.order.task, goals, state.plan.values, run.journal.run):
             _save(plan, None, run)

@@ -72,7 +72,8 @@ def by_reasoner(state: Supervision, run: Run) -> Plan:
         screen=run.watch.screen,
         hint=run.order.hint,
         known=run.memory.wordings_near(task),
-        advice=list(dict.fromkeys([*state.advice, *lessons, *preferences(run), *run.episodes])),
+        advice=list(dict.fromkeys([*state.advice, *lessons, *preferences(run)])),
+        earlier=run.episodes,
         done=[goal.text for goal in reached],
     )
     with run.thinking("plan") as reasoner:
@@ -81,10 +82,11 @@ def by_reasoner(state: Supervision, run: Run) -> Plan:
         if fold(said) in fold(task):
             run.memory.preferences.add(said)
     goals = [*reached, *plan.goals]
-    if len(goals) == 1:
+    if len(goals) == 1 and not plan.refers_back:
         # The user's own words are what a later task will be matched against.
         goals = [goals[0].model_copy(update={"text": task})]
-    values = {name: value for name, value in plan.values.items() if fold(value) in fold(task)}
+    asked = fold(" ".join(goal.text for goal in goals) if plan.refers_back else task)
+    values = {name: value for name, value in plan.values.items() if fold(value) in asked}
     return plan.model_copy(update={"goals": goals, "values": values})
 
 
@@ -123,7 +125,6 @@ def work_for(state: Supervision, run: Run) -> Work:
         refuse_to_explore(goal.text, run)
         advice = [f"Limit: {limit}" for limit in state.plan.limits] + preferences(run)
         advice += [f"Hint from the user: {run.order.hint}"] * bool(run.order.hint)
-        advice += [f"Just before this task: {episode}" for episode in run.episodes[-1:]]
     return Work(
         goal=goal,
         index=state.index,

@@ -189,13 +189,15 @@ def after_step(work: Work, run: Run, pending: Pending, record: Record) -> None:
     """Move the cursor on, or leave it so that the step is taken again."""
     assert record.acted
     acted, call = record.acted, pending.call
-    if work.cursor and pending.source == "healed" and record.acting.lasting:
-        if acted.verdict == "success" or record.committing:
+    took = acted.verdict == "success" or record.committing
+    if work.cursor and pending.source == "healed" and took:
+        work.cursor = work.cursor.but(helped=True)
+        if record.acting.lasting:
             skill, before = run.skill(work.skills[0]), run.journal.screen(record.acting.before)
             work.cursor = replay.overtaken(skill, work.cursor, before, lambda: None)
     elif pending.then is None:
         return
-    elif acted.verdict == "success" or record.committing:
+    elif took:
         work.cursor = pending.then
         if pending.keeps:
             work.cursor = pending.then.knowing(pending.keeps, acted.returned)

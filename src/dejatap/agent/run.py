@@ -23,8 +23,13 @@ from dejatap.reasoning.protocol import Past, Reasoner
 from dejatap.runs.archive import Archive
 from dejatap.runs.events import Answered, Asked, Event, Recovering, Spent, Status
 from dejatap.runs.journal import Journal, Record
+from dejatap.runs.result import Result
 from dejatap.screen import Element
 from dejatap.settings import Settings
+
+EPISODES_AT_HAND = 10
+# Nobody says "it" of a task that they gave longer ago than this.
+EPISODE_SECONDS = 3600
 
 
 class Halt(Exception):
@@ -60,8 +65,6 @@ class Run:
     actions: Registry
     secrets: Secrets
     control: Control
-    episodes: Sequence[str] = ()
-    """How this agent's last tasks went."""
 
     def __post_init__(self) -> None:
         self.order = self.journal.order
@@ -88,14 +91,20 @@ class Run:
     @cached_property
     def policy(self) -> Policy:
         try:
-            apps = frozenset(self.device.find_app(name).package for name in self.order.only_apps)
+            apps = [self.device.find_app(name) for name in self.order.only_apps]
         except ActionError as error:
             raise InputError(f"--only-app: {error.message}", error.fix) from None
-        return Policy(frozenset(self.order.allow), self.order.max_spend, apps)
+        names = frozenset(name for app in apps for name in (app.package, app.label) if name)
+        return Policy(frozenset(self.order.allow), self.order.max_spend, names)
 
     @cached_property
     def today(self) -> date:
         return self.device.now().date()
+
+    @cached_property
+    def episodes(self) -> list[Result]:
+        """The last tasks on this device, oldest first, for a task that goes on from them."""
+        return self.archive.latest(self.device.name, EPISODES_AT_HAND, EPISODE_SECONDS)
 
     @cached_property
     def handled(self) -> tuple[str, ...]:

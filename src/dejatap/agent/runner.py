@@ -4,7 +4,6 @@ import importlib
 import sqlite3
 import threading
 import weakref
-from collections import deque
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import cached_property, partial
@@ -42,7 +41,6 @@ if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
     from langgraph.checkpoint.base import BaseCheckpointSaver
 
-EPISODES_AT_HAND = 10
 # What a run keeps of the settings that it began with, for whichever process resumes it.
 _CARRIED = {
     *("model", "planner_model", "reviewer_model", "model_format", "vision"),
@@ -68,7 +66,6 @@ class Runner:
         self._finalizer = weakref.finalize(self, self._opened.close)
         self._device: Device | None = None
         self._reasoner: tuple[object, Reasoner] | None = None
-        self._episodes: deque[str] = deque(maxlen=EPISODES_AT_HAND)
         self._tell: Callable[[str], None] = lambda text: None
         self._opening = threading.RLock()
 
@@ -182,7 +179,6 @@ class Runner:
                     actions=self.actions,
                     secrets=secrets,
                     control=control,
-                    episodes=list(self._episodes),
                 )
                 self._see_through(run)
         return self._wrap_up(journal, order)
@@ -221,9 +217,6 @@ class Runner:
 
     def _wrap_up(self, journal: Journal, order: Order) -> Result:
         result = journal.result()
-        self._episodes.append(
-            f"“{result.task}” ended {result.status}. {result.answer or ''}".strip()
-        )
         wanted = result.status == "paused" or (order.round is None and result.status != "done")
         if order.notify and wanted and not notifying.notify(order.notify, result):
             journal.append(Noted(text="The notification could not be delivered."))

@@ -1,7 +1,7 @@
 """A skill that can be shared: it holds no phone number, address or mail address."""
 
 from dejatap.actions.secrets import mask_personal
-from dejatap.memory.learning.learner import _name as name_for
+from dejatap.memory.learning.learner import name_for
 from dejatap.memory.skill import Skill
 from dejatap.memory.slots import Slot
 from dejatap.memory.steps import Step

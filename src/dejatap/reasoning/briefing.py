@@ -65,6 +65,10 @@ def for_plan(brief: Brief) -> str:
         already_reached=brief.done,
         known_wordings=brief.known,
         advice=brief.advice,
+        earlier_tasks=[
+            f"{each.task[:200]} ({each.status}) {str(each.answer or '')[:200]}"
+            for each in brief.earlier
+        ],
         app_in_front=brief.screen.app,
     )
 

@@ -8,6 +8,7 @@ from pydantic import BaseModel, JsonValue
 
 from dejatap.actions.call import Call, Verdict
 from dejatap.actions.registry import Registry
+from dejatap.runs.result import Result
 from dejatap.screen import Bounds, Screen
 
 
@@ -39,6 +40,8 @@ class Plan(BaseModel):
     limits: list[str] = []
     preferences: list[str] = []
     """What the user said holds for all their tasks, in their own words."""
+    refers_back: bool = False
+    """The task means something only after an earlier one, and the goals say what."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,9 @@ class Brief:
     known: Sequence[str] = ()
     """Wordings of skills that a goal could reuse."""
     advice: Sequence[str] = ()
-    """Lessons, preferences and the last tasks."""
+    """Lessons and preferences."""
+    earlier: Sequence[Result] = ()
+    """The last tasks, oldest first."""
     done: Sequence[str] = ()
     """Goals reached under an earlier plan of this run."""
 

@@ -197,6 +197,7 @@ class PlanReply(BaseModel):
     limits: list[str] = []
     goals: list[GoalReply] = []
     preferences: list[str] = []
+    refers_back: bool = False
 
     def plan(self) -> Plan:
         if not self.goals or not all(goal.text.strip() for goal in self.goals):
@@ -210,6 +211,7 @@ class PlanReply(BaseModel):
             values={name: str(value) for name, value in self.values.items()},
             limits=self.limits,
             preferences=self.preferences,
+            refers_back=self.refers_back,
         )
 
 

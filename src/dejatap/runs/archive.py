@@ -76,6 +76,15 @@ class Archive:
             raise InputError(f"There is no run {run}.", fix="See `dejatap runs list`.")
         return Journal(self.database, run, Order.model_validate_json(rows[0][0]), rows[0][1])
 
+    def latest(self, device: str, limit: int, seconds: float) -> list[Result]:
+        """The last runs that ended on a device within that time, oldest first."""
+        rows = self.database.run(
+            "select result from runs where pruned = 0 and started > ? and device = ? and final = 1"
+            " order by started desc limit ?",
+            [time.time() - seconds, device, limit],
+        )
+        return [Result.model_validate_json(summary) for (summary,) in reversed(rows)]
+
     def list(self, limit: int = 20, offset: int = 0) -> list[Listed]:
         """The newest first."""
         rows = self.database.run(

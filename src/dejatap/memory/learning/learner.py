@@ -44,7 +44,7 @@ def learn_plan(
         return None
     says = traced.wording(task)
     steps = [Step(do=traced.put(goal)) for goal in goals]
-    return Skill(name=_name(says), says=[says], slots=traced.slots, steps=steps, run=run)
+    return Skill(name=name_for(says), says=[says], slots=traced.slots, steps=steps, run=run)
 
 
 def _learn(success: Success) -> Skill:
@@ -68,7 +68,7 @@ def _learn(success: Success) -> Skill:
     slots = _slots(old.slots if old else values.slots, steps)
     says = old.says if old else [_wording(success.task, values, slots)]
     skill = Skill.model_construct(
-        name=old.name if old else _name(says[0]),
+        name=old.name if old else name_for(says[0]),
         app=old.app if old else _app(acting),
         app_version=success.app_version,
         intent=success.intent or (old.intent if old else ""),
@@ -116,5 +116,5 @@ def _tags(steps: list[Step]) -> list[str]:
     return list(dict.fromkeys([*(step.commit for step in every if step.commit), *kinds]))
 
 
-def _name(wording: str) -> str:
+def name_for(wording: str) -> str:
     return "-".join(re.findall(r"\w+", wording.casefold()))[:LONGEST_NAME].strip("-") or "skill"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, JsonValue
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from dejatap.actions.call import Call
 from dejatap.errors import InputError
@@ -45,7 +45,8 @@ class Cursor(_State):
     """The due step of a `for_each`; None between its rounds."""
     values: dict[str, str] = {}
     """The slots as steps write them, and what was chosen, composed or read."""
-    skip_rows: tuple[str, ...] = ()
+    skip_rows: tuple[str, ...] = Field((), exclude=True)
+    """Thousands in a long loop, so whoever stores a cursor puts them back."""
     handled: tuple[str, ...] = ()
     """The titles of the rows that this replay has taken up."""
     rounds: int = 0

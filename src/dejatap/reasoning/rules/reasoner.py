@@ -1,6 +1,7 @@
 """The `rules` reasoner. It keeps no state: each answer follows from the task and the steps."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NoReturn
 
 from dejatap.errors import NeedsModel
@@ -34,15 +35,16 @@ class Rules:
         self.usage = Usage()
 
     def plan(self, brief: Brief) -> Plan:
-        plan = instructions_in(brief.task)
+        task = _with_item_named(brief)
+        plan = instructions_in(task)
         values: dict[str, str] = {}
         for instruction in plan:
             if instruction.text and instruction.text not in values.values():
                 name = _VALUE_NAMES[instruction.kind]
                 values[f"{name}{len(values) + 1}" if name in values else name] = instruction.text
         app = bare(plan[0].name) if plan[0].kind in OPENING else ""
-        goal = Goal(text=brief.task, sign=f"the effect of: {plan[-1]}", app=app)
-        return Plan(goals=[goal], values=values)
+        goal = Goal(text=task, sign=f"the effect of: {plan[-1]}", app=app)
+        return Plan(goals=[goal], values=values, refers_back=task != brief.task)
 
     def decide(self, situation: Situation) -> Decision:
         if situation.answer_schema:
@@ -85,6 +87,17 @@ class Rules:
 
     def read(self, judgment: Judgment) -> NoReturn:
         _refuse(f'Answering "{judgment.question}"')
+
+
+def _with_item_named(brief: Brief) -> str:
+    """After the task "scroll to X", "add it to the cart" is about X."""
+    if brief.earlier and brief.earlier[-1].status == "done":
+        both = f"{brief.earlier[-1].task}; {brief.task}"
+        with suppress(NeedsModel):
+            alone, after = instructions_in(brief.task), instructions_in(both)
+            if len(alone) == 1 and alone[0] != after[-1]:
+                return f'add "{after[-1].text}" to the cart'
+    return brief.task
 
 
 def _refuse(what: str) -> NoReturn:

@@ -3,7 +3,7 @@
 Search: `search_bar`, `search_input`, 搜索; the results show the query and 筛选. Buy: a row,
 加入购物车 or 立即购买, 购物车, 去结算, 提交订单, 确认支付. 签到 leads to 立即签到. 我的 holds
 我的订单 and 登录 (any account, `PASSWORD`). Version 2 puts the search bar under the banner as
-`home_query`, renames 搜索 to 查找 (`find_action`), 去结算 to 选好了 and 立即签到 to 领今日积分,
+`home_query`, has 取消 where 搜索 was (Enter submits), renames 去结算 to 选好了 and 立即签到 to 领今日积分,
 and swaps the buttons of a details page.
 """
 
@@ -123,13 +123,16 @@ class Shop(Store):
             self._results(field.value.strip())
 
         field.enter = submit
-        label, name = self.by_version(("搜索", "search_button"), ("查找", "find_action"))
+        action = self.by_version(
+            button("搜索", submit, self.accent, id="search_button"),
+            button("取消", self.back, self.accent, id="search_cancel"),
+        )
         box = entry(field, id="search_input", grow=1, radius=20)
         hot = (
             button(word, partial(self._results, word), size=13) for word in ("水杯", "风扇", "袜子")
         )
         view = column(
-            bar(self.back_arrow(), box, button(label, submit, self.accent, id=name)),
+            bar(self.back_arrow(), box, action),
             card(note("大家都在看"), row(*hot, gap=8), grow=1),
         )
         self.open("search", lambda: view, focus=field)
