@@ -1,9 +1,11 @@
 """All runs: starting, finding, listing and pruning them."""
 
+import json
+import re
 import secrets
 import shutil
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -85,12 +87,16 @@ class Archive:
         )
         return [Result.model_validate_json(summary) for (summary,) in reversed(rows)]
 
-    def list(self, limit: int = 20, offset: int = 0) -> list[Listed]:
-        """The newest first."""
+    def list(
+        self, limit: int = 20, offset: int = 0, search: str = "", skill: str = ""
+    ) -> list[Listed]:
+        """The newest first: all, or those with `search` in their task, or those of one skill."""
+        named = f'"skill":{json.dumps(skill, ensure_ascii=False)},"steps"' if skill else ""
         rows = self.database.run(
             "select id, status, device, started, result from runs where pruned = 0"
+            " and lower(task) like lower(?) escape '!' and coalesce(result, '') like ? escape '!'"
             " order by started desc limit ? offset ?",
-            [limit, offset],
+            [_containing(search), _containing(named), limit, offset],
         )
         listed = []
         for run, status, device, started, summary in rows:
@@ -101,6 +107,14 @@ class Archive:
                 result = Result.model_validate_json(summary)
             listed.append(Listed(result, status, device, started))
         return listed
+
+    def latest_on(self, device: str, limit: int) -> Sequence[tuple[str, Order]]:
+        """The ids and orders of the runs that were last worked on there, the latest first."""
+        rows = self.database.run(
+            "select id, body from runs where device = ? order by updated desc limit ?",
+            [device, limit],
+        )
+        return [(run, Order.model_validate_json(body)) for run, body in rows]
 
     def _lock(self, run: str) -> FileLock:
         return FileLock(self._settings.home / "locks" / f"{run}.lock", timeout=0)
@@ -212,3 +226,7 @@ class Archive:
 
     def close(self) -> None:
         self.database.close()
+
+
+def _containing(text: str) -> str:
+    return "%" + re.sub("[!%_]", r"!\g<0>", text) + "%"
