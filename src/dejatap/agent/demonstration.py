@@ -2,6 +2,7 @@
 
 from dejatap.actions.call import Call, Taken, Target
 from dejatap.devices.android.touches import Touch
+from dejatap.devices.protocol import Key
 from dejatap.screen import Element, Screen, compare
 
 
@@ -35,6 +36,11 @@ class Demonstration:
         if not self._key_pressed:
             self._end_typing()
             self._calls.append((_call(touch, screen), screen))
+
+    def press(self, key: Key) -> None:
+        """A key that is known by name, as a touch on the keyboard is not."""
+        self._end_typing()
+        self._calls.append((Call(action="press", args={"key": key}), self._screen))
 
     def _end_typing(self) -> None:
         start, end = self._typing_from, self._typing_to
