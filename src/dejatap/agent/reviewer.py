@@ -67,7 +67,13 @@ def _by_skill(state: Reviewing, run: Run) -> Literal["end"]:
     assert state.work.outcome
     state.status, state.evidence = "done", state.work.outcome.evidence
     run.journal.append(
-        Reviewed(goal=state.work.index, status="done", by="skill", evidence=state.evidence)
+        Reviewed(
+            goal=state.work.index,
+            status="done",
+            by="skill",
+            evidence=state.evidence,
+            screen=state.claimed_on,
+        )
     )
     return "end"
 
@@ -129,6 +135,7 @@ def _conclude(state: Reviewing, run: Run, review: Review, held: list[str]) -> No
             advice=review.advice,
             evidence=held,
             picture=run.journal.keep(crop) if crop else "",
+            screen=run.journal.keep_screen(run.watch.screen),
         )
     )
 

@@ -148,6 +148,8 @@ class Reviewed(Entry):
     advice: str = ""
     evidence: list[str] = []
     picture: str = ""
+    screen: str = ""
+    """A reference to the stored screen that was judged."""
 
 
 class Reflected(Entry):
