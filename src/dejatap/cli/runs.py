@@ -2,6 +2,7 @@
 
 import json
 import time
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -59,6 +60,51 @@ def show(run: flags.RunId, as_json: flags.Json = False) -> None:
         if line := line_of(journal, event):
             say(*line)
     return show_result(result, journal)
+
+
+@app.command()
+def report(
+    run: flags.RunId,
+    file: Annotated[
+        Path | None, Option("--output", metavar="FILE", help="Else dejatap-RUN.html, here.")
+    ] = None,
+    unmasked: flags.Unmasked = False,
+    as_json: flags.Json = False,
+) -> None:
+    """Write a run as one HTML file, with its steps and screenshots, and print its path."""
+    from dejatap.runs.report import report_html
+
+    with opened() as runner:
+        page = report_html(runner.archive.open(run), masked=not unmasked)
+    file = file or Path(f"dejatap-{run}.html")
+    output.write(page, file)
+    if as_json:
+        output.as_json({"report": str(file)})
+    else:
+        say(str(file))
+
+
+@app.command()
+def export(
+    run: flags.RunId,
+    folder: Annotated[
+        Path | None,
+        Option("--output", metavar="DIR", help="Also write it there, with an episode to play."),
+    ] = None,
+    unmasked: flags.Unmasked = False,
+    _: flags.Json = False,
+) -> None:
+    """Print a run's trajectory as JSON: each thought, action and observation."""
+    from dejatap.runs.export import export_folder, trajectory_json
+
+    with opened() as runner:
+        journal = runner.archive.open(run)
+        gaps = export_folder(journal, folder, masked=not unmasked) if folder else []
+        output.write(trajectory_json(journal, masked=not unmasked), None)
+    for gap in gaps:
+        say(gap, aside=True)
+    if folder and (folder / "episode.json").exists():
+        say(f"Play it with: dejatap sim --recording {folder}", aside=True)
 
 
 @app.command()

@@ -1,0 +1,89 @@
+"""A run as it may be shown to others: without phone numbers, addresses and mail addresses."""
+
+import io
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from PIL import Image, ImageFilter
+
+from dejatap.actions.secrets import mask_personal
+from dejatap.runs.events import Acted, Event, Reviewed
+from dejatap.runs.journal import Journal
+from dejatap.runs.result import Result, result_of
+from dejatap.screen import Bounds, Screen
+from dejatap.screen.dump import read_dump
+
+# Twice the width at which a report shows a picture, so that it is sharp on a dense display.
+PICTURE_WIDTH = 480
+# As a share of the picture's width. A price in the largest type is about 0.06 high.
+_BLUR = 0.025
+
+
+class Shareable:
+    """A journal's content, masked or as it is. Reports and exports read nothing else."""
+
+    def __init__(self, journal: Journal, masked: bool) -> None:
+        self._journal = journal
+        self.masked = masked
+        self.device = journal.device
+        self.events: list[Event] = [
+            type(event).model_validate(self._clean(event.model_dump()))
+            for event in list(journal.events)
+        ]
+        self.result = Result.model_validate(self._clean(journal.result().model_dump()))
+        # A step's description is cut short, and half an address is no longer recognised.
+        self.result.history = result_of(journal.run, "", self.events).history
+
+    def _clean(self, value: Any) -> Any:
+        return _each_text(value, mask_personal) if self.masked else value
+
+    def screen(self, reference: str) -> Screen:
+        screen = Screen.parse(self._journal.kept(reference))
+        return screen.rewrite(mask_personal) if self.masked else screen
+
+    @property
+    def last_screen(self) -> str:
+        """The reference of the screen that the run ended on, if it kept any."""
+        for event in reversed(self.events):
+            if isinstance(event, Acted):
+                return event.after
+            if isinstance(event, Reviewed) and event.screen:
+                return event.screen
+        return ""
+
+    def picture(self, reference: str, of: str = "") -> bytes:
+        """A small WebP. Where no tree says what to blank, masking blurs all of it."""
+        image = Image.open(io.BytesIO(self._journal.kept(reference))).convert("RGB")
+        image.thumbnail((PICTURE_WIDTH, 4 * PICTURE_WIDTH))
+        if self.masked:
+            screen = Screen.parse(self._journal.kept(of)) if of else None
+            if screen is None or screen.blind:
+                image = image.filter(ImageFilter.GaussianBlur(max(6, image.width * _BLUR)))
+            else:
+                scale = image.width / max(screen.size[0], 1)
+                for area in _personal_areas(screen):
+                    left, top, right, bottom = (round(edge * scale) for edge in area)
+                    image.paste("grey", (left - 1, top - 1, right + 1, bottom + 1))
+        buffer = io.BytesIO()
+        image.save(buffer, "WEBP", quality=70, method=1)
+        return buffer.getvalue()
+
+
+def _personal_areas(screen: Screen) -> Iterator[Bounds]:
+    # Every node, not only those in reach: a screenshot also shows what lies behind a dialog.
+    for window in read_dump(screen.xml).windows:
+        for element in window.walk():
+            texts = (element.text, element.description, element.hint)
+            if element.bounds.area and any(text and mask_personal(text) != text for text in texts):
+                yield element.bounds
+
+
+def _each_text(value: Any, change: Callable[[str], str]) -> Any:
+    match value:
+        case str():
+            return change(value)
+        case dict():
+            return {change(key): _each_text(inner, change) for key, inner in value.items()}
+        case list() | tuple():
+            return [_each_text(inner, change) for inner in value]
+    return value
