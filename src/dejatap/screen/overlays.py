@@ -24,7 +24,8 @@ def uncovered(window: Element, visible: list[Element]) -> tuple[Element | None, 
             if (found := _panel_on(element)) is None:
                 continue
             panel, is_page = found, _is_page(found, element)
-            under = _branches_under(element, is_page)
+            under = _branches_under(element, is_page and panel is element)
+            under += _outdone_by(panel, element) if is_page else []
         else:
             continue
         hidden = {inner for branch in under for inner in branch.walk()}
@@ -44,6 +45,8 @@ def _panel_on(scrim: Element) -> Element | None:
     """A layer that takes every tap hides the page only if it brings controls of its own."""
     assert scrim.parent is not None
     later = [other for other in scrim.parent.children if other.order > scrim.order]
+    # Layers in the same place are listed from the bottom up, so the last of them is on top.
+    later.sort(key=lambda other: -other.order if other.bounds == scrim.bounds else other.order)
     for panel in [scrim] if scrim.children else later:
         inside = [e for e in panel.walk() if e.displayed and e.bounds.area and e is not scrim]
         if any(e.tappable for e in inside) and any(e.words for e in inside):
@@ -55,6 +58,13 @@ def _is_page(panel: Element, scrim: Element) -> bool:
     content = (e for e in panel.walk() if e.words and e.bounds.area and e is not scrim)
     top = min(e.bounds.top for e in content)
     return top - scrim.bounds.top < _PAGE_STARTS * scrim.bounds.height
+
+
+def _outdone_by(page: Element, scrim: Element) -> list[Element]:
+    """Of the pages beside a scrim only one can be in sight: the one that lies on it."""
+    beside = scrim.parent.children if scrim.parent and page is not scrim else ()
+    large = (other for other in beside if other.bounds.area >= scrim.bounds.area / 2)
+    return [other for other in large if other not in (page, scrim)]
 
 
 def _branches_under(scrim: Element, is_page: bool) -> list[Element]:
