@@ -201,9 +201,9 @@ def test_a_skill_mended_after_a_late_start_keeps_its_first_steps(learned):
     phone = Trial(version=2).open(SHOP).tap("home_query").forget()
     stale = learned.steps[3].model_copy(update={"tap": learned.steps[1].tap})
     skill = learned.model_copy(update={"steps": [*learned.steps[:3], stale]})
-    assert healed(phone, skill, query="帐篷") == ["查找"]
+    assert healed(phone, skill, query="帐篷") == ["enter"]
     mended = phone.learn("在好物搜索帐篷", mends=skill, bound={"query": "帐篷"})
-    assert mended.steps[:3] == learned.steps[:3] and mended.steps[3].tap.text == "查找"
+    assert mended.steps[:3] == learned.steps[:3] and mended.steps[3].press == "enter"
 
 
 def test_a_mend_that_would_lose_a_slot_is_not_kept(learned):

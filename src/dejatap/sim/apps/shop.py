@@ -3,8 +3,8 @@
 Search: `search_bar`, `search_input`, 搜索; the results show the query and 筛选. Buy: a row,
 加入购物车 or 立即购买, 购物车, 去结算, 提交订单, 确认支付. 签到 leads to 立即签到. 我的 holds
 我的订单 and 登录 (any account, `PASSWORD`). Version 2 puts the search bar under the banner as
-`home_query`, has 取消 where 搜索 was (Enter submits), renames 去结算 to 选好了 and 立即签到 to 领今日积分,
-and swaps the buttons of a details page.
+`home_query`, has 取消 where 搜索 was (Enter submits), renames 去结算 to 选好了 and 立即签到 to
+领今日积分, and swaps the buttons of a details page.
 """
 
 from collections.abc import Callable
