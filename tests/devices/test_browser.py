@@ -1,3 +1,4 @@
+import socket
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -7,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from dejatap.devices import open_device
-from dejatap.errors import ActionError, InputError, SetupError
+from dejatap.errors import ActionError, DeviceLost, InputError, SetupError
 from dejatap.screen import Locator, pixels
 from dejatap.settings import Settings
 
@@ -90,9 +91,9 @@ def test_controls_have_their_roles_names_and_states(show):
         <label>Name <input value=Ann></label> <input placeholder=Town>
         <div><span>Year:</span><input></div> <input type=password aria-label=Code value=hunter2>
         <label><input type=checkbox checked hidden> Remember me</label>
-        <button disabled>Pay</button> <a href=/x><img alt=Home width=30 height=30 src=/none></a>
+        <button disabled>Pay</button> <a href=/x><img alt=Home width=30 height=30></a>
         <div role=switch aria-checked=false>Dark</div> <p>Total <b>5</b> &lt;"yuan"&gt;</p>
-        <button><i class="fa fa-trash" style="display:block;width:20px;height:20px"></i></button>""")
+        <button><i class="fa fa-trash" style="display:block;padding:9px"></i></button>""")
     text = screen.render().text
     for line in (
         'field "Name" = "Ann"',
@@ -132,7 +133,7 @@ def test_only_what_a_person_can_see_is_on_the_screen(show):
 
 def test_a_half_covered_button_is_tapped_where_it_is_free(show, browser):
     show(f"""<button style="width:300px;height:60px" onclick="say('hit')">Go</button>{LOG}
-        <div style="position:absolute;left:0;top:0;width:220px;height:80px;background:red"></div>""")
+        <div style="position:absolute;left:0;top:0;width:220px;height:80px;background:red">""")
     tap(browser, "Go")
     assert showing(browser, "hit")
 
@@ -209,6 +210,14 @@ def test_a_confirm_waits_for_its_answer_as_a_dialog(show, browser):
         showing(browser, said)
 
 
+def test_a_question_that_has_not_been_read_is_not_answered(show, browser):
+    show("<button onclick=\"confirm('Delete it?')\">Ask</button>")
+    tap(browser, "Ask")
+    with pytest.raises(ActionError, match="nothing was sent"):
+        browser.press("enter")
+    assert browser.read().shows("Delete it?")
+
+
 def test_a_prompt_takes_text_and_an_alert_follows(show, browser):
     show("<button onclick=\"alert('Hello ' + prompt('Who?', 'nobody'))\">Ask</button>")
     tap(browser, "Ask")
@@ -271,6 +280,14 @@ def test_an_app_is_a_site_and_nothing_else(browser):
             browser.find_app(name)
 
 
+def test_a_site_that_is_down_is_named_in_the_error(browser):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        with pytest.raises(ActionError, match=r"127.0.0.1.* did not open: .*REFUSED"):
+            browser.open_app(f"127.0.0.1:{deaf.getsockname()[1]}")
+        assert showing(browser, "ERR_CONNECTION_REFUSED").app == "127.0.0.1"
+
+
 def test_any_thread_may_use_it(show, browser):
     screen = show("Hello")
     with ThreadPoolExecutor(2) as pool:
@@ -287,6 +304,8 @@ def test_a_phone_sized_browser_keeps_its_profile(site, tmp_path):
     with closing(open_device(f"browser:{url}", settings)) as device:
         tap(device, "Keep")
         assert showing(device, "Kept").size == pixels.size(device.screenshot()) == (412, 915)
+        with pytest.raises(SetupError, match="using the profile"):
+            open_device(f"browser:{url}", settings)
     with closing(open_device(f"browser:{url}", settings)) as again:
         assert showing(again, "Kept") and again.address == device.address
 
@@ -302,3 +321,13 @@ def test_a_wrong_set_up_names_its_fix(monkeypatch, tmp_path, site):
     monkeypatch.setattr("dejatap.devices.find_spec", lambda name: None)
     with pytest.raises(SetupError, match=r"\[browser\]"):
         open_device(spec, Settings())
+
+
+def test_a_page_that_hangs_is_an_error_and_can_be_closed(site):
+    url = site.add("<button onclick='while (true) {}'>Hang</button>")
+    with closing(open_device(f"browser:{url}", Settings(phone_timeout=8))) as device:
+        with pytest.raises(DeviceLost, match="did not answer"):
+            tap(device, "Hang")
+        device.close_app("127.0.0.1")
+        device.open_app("127.0.0.1")
+        assert showing(device, "Hang")

@@ -8,7 +8,7 @@ from typing import TypeVarTuple
 from playwright.async_api import Error, Frame, Page
 
 from dejatap.devices.browser import documents
-from dejatap.devices.browser.dialogs import Menu, Option
+from dejatap.devices.browser.dialogs import Menu, Message, Option
 from dejatap.devices.browser.tabs import Tabs
 from dejatap.devices.browser.tree import Node, Size, walk
 from dejatap.devices.protocol import Key, Point
@@ -26,12 +26,14 @@ class Window:
         self.tabs = tabs
         self._size, self._touch, self._home = size, touch, home
         self._menu: Menu | None = None
+        self._seen: Message | None = None
         self._page: Node = {"kind": "page"}
 
     async def read(self) -> tuple[Node, str]:
         """What is on top, and its site."""
         while True:
-            if dialog := self.tabs.message or self._menu:
+            self._seen = self.tabs.message
+            if dialog := self._seen or self._menu:
                 return dialog.node(self._size), self.tabs.site
             page = await self.tabs.front()
             site = self.tabs.site
@@ -54,7 +56,7 @@ class Window:
         return await self.tabs.unless_stopped(page.screenshot(caret="initial", timeout=0))
 
     async def tap(self, point: Point, long: bool = False) -> None:
-        if message := self.tabs.message:
+        if message := self._message():
             if (accepts := message.accepts_at(point, self._size)) is not None:
                 await message.answer(accepts, message.entry)
         elif menu := self._menu:
@@ -73,7 +75,7 @@ class Window:
             await self._on_page(self._swipe, start, end)
 
     async def type(self, text: str, append: bool) -> None:
-        message = self.tabs.message
+        message = self._message()
         if message and message.kind == "prompt":
             message.entry = (message.entry if append else "") + text
         elif message or self._menu:
@@ -82,7 +84,7 @@ class Window:
             await self._on_page(self._type, text, append)
 
     async def press(self, key: Key) -> None:
-        if message := self.tabs.message:
+        if message := self._message():
             if key in ("back", "enter"):
                 await message.answer(key == "enter", message.entry)
         elif self._menu and key == "back":
@@ -107,6 +109,13 @@ class Window:
     async def close(self, site: str) -> None:
         self._menu = None
         await self.tabs.close(site)
+
+    def _message(self) -> Message | None:
+        """An input that was meant for the page must not answer a question that nobody has read."""
+        message = self.tabs.message
+        if message and message is not self._seen:
+            raise ActionError("A dialog opened first, so nothing was sent.")
+        return message
 
     async def _on_page(self, put: Callable[[Page, *Given], Awaitable[None]], *args: *Given) -> None:
         page = await self.tabs.front()
