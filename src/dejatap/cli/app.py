@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from dejatap.cli import demo, memory, phones, running, runs, skills
+from dejatap.cli import demo, memory, phones, running, runs, serve, skills
 
 app = typer.Typer(
     help="Operate an Android phone from a task in Chinese or English. "
@@ -20,6 +20,7 @@ for command in (
     running.resume,
     running.loop,
     running.teach,
+    serve.serve,
     phones.screen,
     phones.devices,
     phones.doctor,
