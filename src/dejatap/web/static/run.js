@@ -1,0 +1,127 @@
+// One run: how it stands, what it asks, and its steps as they come.
+
+import { follow, get, link, post } from "./api.js";
+import { button, field, fill, form, h, icon, problems } from "./dom.js";
+import { timeline } from "./timeline.js";
+import { moment, seconds, t } from "./words.js";
+
+export const status = (run) => h(`span.tag.status.${run.status}`, {}, t(`status.${run.status}`));
+
+export const figures = (pairs) =>
+  h("dl.figures", {}, pairs.map(([name, value]) => h("", {}, h("dt", {}, name), h("dd", {}, value))));
+
+function question(asked, reply) {
+  const answer = h("input", { required: true, autocomplete: "off" });
+  const ways = {
+    approval: [
+      button(".primary", () => reply({ approve: true }), icon("check"), t("approve")),
+      button("", () => reply({ approve: false }), t("deny")),
+    ],
+    answer: form(
+      ".inline",
+      () => reply({ answer: answer.value }),
+      field(t("your.answer"), answer),
+      h("button.primary", {}, t("send")),
+    ),
+    person: button(".primary", () => reply({}), t("go.on")),
+  };
+  return h(
+    ".question.stack",
+    { role: "group", tabindex: -1, "aria-label": t(`wants.${asked.wants}`) },
+    h("", {}, h("b", {}, t(`wants.${asked.wants}`)), h("p", {}, asked.text)),
+    asked.shown.length > 0 && h("ul.quotes", {}, asked.shown.map((text) => h("li", {}, text))),
+    h(".row", {}, ways[asked.wants]),
+  );
+}
+
+function outcome(run) {
+  const answer = typeof run.answer === "string" ? run.answer : JSON.stringify(run.answer);
+  const part = (name, content) => h("", {}, h("small.muted", {}, t(name)), content);
+  return [
+    run.answer !== null && part("answer", h("p.answer", {}, answer)),
+    run.evidence.length > 0 &&
+      part("evidence", h("ul.quotes", {}, run.evidence.map((text) => h("li", {}, text)))),
+    run.reason && !run.question && h("p", {}, run.reason),
+    figures([
+      [t("source.explored"), run.steps.explored],
+      [t("source.replayed"), run.steps.replayed],
+      [t("model.calls"), run.model_calls],
+      [t("time"), seconds(run.seconds)],
+    ]),
+  ];
+}
+
+export function runCard(id, signal, heading, changed = () => {}) {
+  const [state, title, controls, body] = [
+    h(".row", { role: "status" }),
+    h(heading),
+    h(".row.controls"),
+    h(".stack"),
+  ];
+  const [steps, trouble] = [timeline(id), problems()];
+  let [heard, painted, syncing, stale, looping] = [-1, "", false, false, false];
+
+  const act = (verb, said) =>
+    trouble.attempt(() => post(`/runs/${id}/${verb}`, said).finally(sync).then(changed));
+
+  function paint(run) {
+    const running = run.status === "running";
+    const looks = JSON.stringify([running || run, looping && !run.resumable && !running]);
+    if (looks === painted) return;
+    painted = looks;
+    // Left for a person to take up again, a run is paused whatever brought that about.
+    const shown = run.resumable && run.status === "stopped" ? { status: "paused" } : run;
+    const report = { href: link(`/runs/${id}/report`), target: "_blank" };
+    const focused = node.contains(document.activeElement);
+    fill(state, status(shown), h("small.muted", {}, `${moment(run.started) ?? ""} · ${run.device}`));
+    fill(title, run.task);
+    fill(
+      controls,
+      running && button("", () => act("pause"), icon("pause"), t("pause")),
+      run.resumable && !run.question && button("", () => act("resume"), icon("play"), t("resume")),
+      running || run.resumable || looping
+        ? button("", () => act("stop"), icon("stop"), t("stop"))
+        : h("a.button", report, t("report")),
+    );
+    const asked = run.question;
+    const card = asked && question(asked, (said) => act("resume", { question: asked.id, ...said }));
+    fill(body, card || (!running && outcome(run)));
+    // The card takes the focus and no button in it, so that a stray Enter approves nothing.
+    if (card && !document.activeElement.value) card.focus();
+    else if (focused) node.focus({ preventScroll: true });
+  }
+
+  async function sync() {
+    stale = true;
+    if (syncing) return;
+    syncing = true;
+    try {
+      while (stale) {
+        stale = false;
+        const run = await get(`/runs/${id}`, null, signal);
+        paint(run);
+        await follow(id, heard, signal, (event, place) => {
+          heard = place;
+          steps.add(event);
+        });
+        stale ||= run.status === "running";
+      }
+    } catch (error) {
+      trouble.show(error);
+    } finally {
+      syncing = false;
+    }
+  }
+
+  const head = h(".run-head", {}, state, controls, title);
+  const node = h("section.card.run", { tabindex: -1 }, head, trouble.node, body, steps.node);
+  sync();
+  return {
+    node,
+    // A phone that stays busy after its run has ended is resting between the rounds of a loop.
+    update(busy) {
+      looping = busy;
+      sync();
+    },
+  };
+}
