@@ -94,6 +94,6 @@ def wait(watch: Watch) -> None:
     watch.changed_from(watch.screen, watch.patience)
 
 
-@BUILTIN.action("keeps a fact from this screen that a later step will type or the answer needs")
+@BUILTIN.action("keeps a fact from this screen that you will need on another")
 def read(name: str, question: str, value: str) -> None:
     """The reasoner has read it already. The step is there so that a skill learns to ask."""

@@ -1,6 +1,7 @@
 """The text that tells a chat model where things stand, cut to a token budget."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -14,6 +15,7 @@ LEAST_SCREEN = 600
 GLIMPSE = 700
 # More of one screen costs more than it tells; what bears on the task is kept first.
 MOST_SCREEN = 7000
+_GONE = re.compile(r"; gone: .*?(?=; toast: |$)")
 
 
 def sections(**parts: str | Iterable[str]) -> str:
@@ -46,7 +48,9 @@ def _steps(steps: Sequence[Past], most: int, verdicts: bool) -> list[str]:
     lines = []
     for number, step in list(enumerate(steps, 1))[-most:]:
         failed = f" [{step.verdict}]" if verdicts and step.verdict == "wrong" else ""
-        lines.append(f"{number}. {step.call.describe()[:200]} → {step.change}{failed}")
+        # What went away matters for the last step only.
+        change = step.change if number == len(steps) else _GONE.sub("", step.change)
+        lines.append(f"{number}. {step.call.describe()[:200]} → {change}{failed}")
     return lines
 
 
