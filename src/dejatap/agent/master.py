@@ -7,6 +7,7 @@ from dejatap.agent.flow import Flow
 from dejatap.agent.reviewer import REVIEWER
 from dejatap.agent.run import Halt, Run, as_past
 from dejatap.agent.state import Pending, Reviewing, Supervision, Work
+from dejatap.agent.steering import await_caller, review_only, steer
 from dejatap.agent.worker import WORKER
 from dejatap.errors import NeedsModel
 from dejatap.reasoning.protocol import Failure, Goal
@@ -16,7 +17,9 @@ GIVEN = -1
 """The goal that the caller's own first actions are filed under."""
 
 
-def prepare(state: Supervision, run: Run) -> Literal["recall", "act_once", "end"]:
+def prepare(
+    state: Supervision, run: Run
+) -> Literal["recall", "act_once", "steer", "review_only", "end"]:
     for earlier in run.archive.unresolved(run.journal):
         text = (
             f"Run {earlier} of this task sent a commit and never saw how it went."
@@ -34,6 +37,10 @@ def prepare(state: Supervision, run: Run) -> Literal["recall", "act_once", "end"
     if run.order.extent == "first":
         state.evidence = [record.acted.detail for record in run.journal.steps if record.acted]
         return "end"
+    if run.order.extent == "steered":
+        return "steer"
+    if run.order.extent == "review":
+        return "review_only"
     return "recall" if run.order.extent == "task" else "act_once"
 
 
@@ -196,5 +203,7 @@ def _give_up(state: Supervision, run: Run) -> None:
 
 
 MASTER = Flow(
-    Supervision, prepare, act_once, recall, plan, assign, work, review, learn, reflect, recover
+    Supervision,
+    *(prepare, recall, plan, assign, work, review, learn, reflect, recover),
+    *(act_once, steer, await_caller, review_only),
 )

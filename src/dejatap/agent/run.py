@@ -15,6 +15,7 @@ from dejatap.actions.registry import Registry
 from dejatap.actions.secrets import Secrets
 from dejatap.actions.watch import Watch
 from dejatap.agent.camera import Camera
+from dejatap.agent.state import Given
 from dejatap.devices import Device
 from dejatap.errors import ActionError, InputError
 from dejatap.memory import Memory
@@ -52,6 +53,8 @@ class Control:
     """Answers on the spot. With nobody there, a question pauses the run."""
     wait_for: Callable[[Awaitable[Any]], Any] | None = None
     """Runs an async action on the caller's event loop."""
+    given: Given | None = None
+    """Takes the place of whatever a steered run was waiting on."""
 
 
 @dataclass

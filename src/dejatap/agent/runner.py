@@ -202,7 +202,9 @@ class Runner:
         """Whatever happens, the journal says how the run stands."""
         run.journal.append(Started(device=run.device.name, reasoner=run.reasoner.name))
         try:
-            state = self._master(Supervision(), run)
+            if run.control.given:
+                self.archive.drop_checkpoints(run.journal.run)
+            state = self._master(Supervision(given=run.control.given), run)
         except BaseException as error:
             ended, go_on = _ending(error)
             reason = run.secrets.redact(ended.reason)

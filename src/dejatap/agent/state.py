@@ -29,6 +29,14 @@ class Pending(BaseModel):
     reply: str = ""
 
 
+class Given(BaseModel):
+    """What the caller of a steered run says next: a step, or else that the task is done."""
+
+    step: Pending | None = None
+    quotes: list[str] = []
+    learn: bool = True
+
+
 class Cleared(BaseModel):
     """The step that the guard has let through, and what came of sending it."""
 
@@ -106,6 +114,7 @@ class Reviewing(BaseModel):
 class Supervision(BaseModel):
     """The Master's state."""
 
+    given: Given | None = None
     plan: Plan | None = None
     index: int = 0
     attempt: int = 1
