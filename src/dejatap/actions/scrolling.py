@@ -1,11 +1,12 @@
 """Scrolling: by a page, until a text shows, and far enough to reach a clipped target."""
 
+from collections.abc import Callable
 from typing import Literal
 
 from dejatap.actions.watch import Watch
 from dejatap.devices.protocol import Point
 from dejatap.errors import ActionError
-from dejatap.screen import Bounds, Element, Screen
+from dejatap.screen import Bounds, Element, Screen, fold
 
 Direction = Literal["down", "up", "left", "right"]
 OPPOSITE: dict[Direction, Direction] = {
@@ -18,6 +19,7 @@ OPPOSITE: dict[Direction, Direction] = {
 PAGE_SHARE = 0.6
 NUDGE_SHARE = 0.3
 MOST_PAGES = 30
+PAGES_PAST_NAMESAKE = 5
 
 
 def page(
@@ -37,15 +39,30 @@ def page(
 
 
 def until_shown(watch: Watch, text: str, direction: Direction, around: Element | None) -> None:
+    def named(screen: Screen) -> bool:
+        return fold(text) in map(fold, screen.texts())
+
+    def shown(screen: Screen) -> bool:
+        return screen.shows(text)
+
     for way in (direction, OPPOSITE[direction]):
-        for _ in range(MOST_PAGES):
-            if watch.screen.shows(text):
-                return
-            watch.may_go_on()
-            if not page(watch, way, around):
-                break
-    if not watch.screen.shows(text):
+        if _pages(watch, way, around, shown, MOST_PAGES):
+            # A longer name that holds this one may be another thing: 双层鸡腿堡 is no 鸡腿堡.
+            if not _pages(watch, way, around, named, PAGES_PAST_NAMESAKE):
+                _pages(watch, OPPOSITE[way], around, shown, PAGES_PAST_NAMESAKE + 1)
+            break
+    if not shown(watch.screen):
         raise ActionError(f"Scrolling both ways did not show {text}.")
+
+
+def _pages(
+    watch: Watch, way: Direction, around: Element | None, holds: Callable[[Screen], bool], most: int
+) -> bool:
+    for _ in range(most):
+        watch.may_go_on()
+        if holds(watch.screen) or not page(watch, way, around):
+            break
+    return holds(watch.screen)
 
 
 def reach(watch: Watch, target: Element) -> Point:

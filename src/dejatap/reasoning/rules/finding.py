@@ -149,6 +149,7 @@ def cart_button(screen: Screen, item: str) -> Element | None:
     if not item:
         return _only(plain, "the button that adds to the cart")
     brief = [e for word in vocabulary.listed("cart_in_row") for e in named(screen, word)]
+    brief += [e for e in screen.elements if e.tappable and not e.label and is_cart(e.id)]
     titles = named(screen, item)
     rows = [row.element for title in titles if (row := screen.row_of(title))]
     inside = [e for e in plain + brief if any(row.holds(e) for row in rows)]

@@ -134,8 +134,10 @@ def _completes(instruction: Instruction, call: Call, since: Sequence[Past]) -> b
             return call.args.get("key") == kind
         case "tap" if kind == "search":
             return finding.is_submit(label) and typed(instruction, since)
+        case "tap" if kind == "cart":
+            return call.target is not None and finding.is_cart(label or call.target.locator.id)
         case "tap":
-            return finding.is_cart(label) if kind == "cart" else on_it and kind in ("tap", *OPENING)
+            return on_it and kind in ("tap", *OPENING)
     return call.action == kind and (on_it or kind == "scroll")
 
 
