@@ -99,11 +99,11 @@ class UiautomatorChannel:
         if not self._copy(text):
             self._typist.type(text, field, append, again)
             return
-        if append:
+        if not append:
+            self._send("clearInputText")
+        elif field:
             self._send("pressKeyCode", keys.MOVE_END, keys.CONTROL_HELD)
             self._send("pressKeyCode", keys.MOVE_END)
-        else:
-            self._send("clearInputText")
         if text:
             self._send("pasteClipboard")
 
