@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from dejatap.cli import demo, memory, phones, running, runs, serve, skills
+from dejatap.cli import demo, mcp, memory, phones, running, runs, serve, skills
 
 app = typer.Typer(
     help="Operate an Android phone from a task in Chinese or English. "
@@ -21,6 +21,7 @@ for command in (
     running.loop,
     running.teach,
     serve.serve,
+    mcp.mcp,
     phones.screen,
     phones.devices,
     phones.doctor,

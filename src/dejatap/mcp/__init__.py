@@ -1,0 +1,1 @@
+"""The way in for assistants: a Model Context Protocol server over standard input and output."""

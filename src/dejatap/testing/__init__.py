@@ -1,0 +1,1 @@
+"""The way in for testers: a pytest plugin with a `phone` fixture."""
