@@ -96,3 +96,20 @@ def dejatap(tmp_path):
         )
 
     return run
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch, tmp_path):
+    """Runs the command line in this process, which is much quicker."""
+    from dejatap.cli import main
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("DEJATAP_PATIENCE", str(PATIENCE))
+
+    def run(*words):
+        monkeypatch.setattr(sys, "argv", ["dejatap", *map(str, words)])
+        with pytest.raises(SystemExit) as ended:
+            main()
+        return subprocess.CompletedProcess(words, ended.value.code, *capsys.readouterr())
+
+    return run
