@@ -1,26 +1,37 @@
 """Episodes from real phones are learned with no model, and replay."""
 
 import json
+from datetime import date
 
 import pytest
 
-from benchmarks.episodes import TODAY, done_episodes, faults, taught
+from benchmarks.episodes import episode, round_trip, says_done_on
 from dejatap.errors import InputError
-from dejatap.memory.learning import steps_of_recording
+from dejatap.memory.learning import Success, learn, steps_of_recording
 from dejatap.memory.replay import Finished, next_move, start
 from dejatap.screen import Screen
 
 SCREEN = (
     '<hierarchy><node class="a.Button" package="a" text="Go" bounds="[0,0][99,99]"/></hierarchy>'
 )
+TODAY = date(2025, 6, 1)
 TAP, STOP = {"type": "tap", "x": 5, "y": 5}, {"type": "stop"}
 
 
-def test_real_episodes_replay_to_their_end(android):
-    # The web views take seconds each; `benchmarks.episodes` plays them too.
-    folders = [folder for folder in done_episodes() if not folder.name.startswith("amazon")]
-    assert folders
-    assert {folder.name: found for folder in folders if (found := faults(folder))} == {}
+def taught(folder):
+    return learn(Success(episode(folder)["task"], steps_of_recording(folder), TODAY, recorded=True))
+
+
+@pytest.mark.parametrize("name", ["mail-send-confirm", "note-plan", "pixel-airplane-mode"])
+def test_a_real_episode_replays_through_adb_with_no_input_astray(android, phone, tmp_path, name):
+    trial = round_trip(phone, tmp_path, android / "episodes" / name)
+    assert trial.inputs and (trial.faults, trial.misses) == ([], 0)
+
+
+def test_a_replay_on_another_recording_is_not_done(android, phone, tmp_path):
+    light, dark = (android / "episodes" / f"calculator-{way}-theme" for way in ("light", "dark"))
+    assert round_trip(phone, tmp_path, light).faults == []
+    assert not says_done_on(phone, tmp_path, light, dark)
 
 
 def test_a_mistake_and_its_undoing_are_not_learned(android):

@@ -27,15 +27,22 @@ def page(
 ) -> bool:
     """Reveal more of that side, and wait for the list to rest. False when nothing moved."""
     before = watch.screen
-    area = _area(before, around)
-    x, y = area.centre
-    dx = {"right": 1, "left": -1}.get(direction, 0) * round(area.width * share / 2)
-    dy = {"down": 1, "up": -1}.get(direction, 0) * round(area.height * share / 2)
-    watch.send(watch.device.swipe, (x + dx, y + dy), (x - dx, y - dy))
+    watch.send(watch.device.swipe, *stroke(before, direction, around, share))
     # A list follows the finger, so it has moved by now. Only rows that load late are awaited.
     moved = watch.changed_from(before, watch.quiet / 2)
     watch.still()
     return moved
+
+
+def stroke(
+    screen: Screen, direction: Direction, around: Element | None, share: float = PAGE_SHARE
+) -> tuple[Point, Point]:
+    """Where the finger starts and ends."""
+    area = _area(screen, around)
+    x, y = area.centre
+    dx = {"right": 1, "left": -1}.get(direction, 0) * round(area.width * share / 2)
+    dy = {"down": 1, "up": -1}.get(direction, 0) * round(area.height * share / 2)
+    return (x + dx, y + dy), (x - dx, y - dy)
 
 
 def until_shown(watch: Watch, text: str, direction: Direction, around: Element | None) -> None:

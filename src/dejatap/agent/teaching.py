@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 def from_recording(runner: "Runner", task: str, folder: Path, control: Control) -> Result:
     _check(task)
-    success = Success(task, steps_of_recording(folder), date.today())
+    success = Success(task, steps_of_recording(folder), date.today(), recorded=True)
     return teach(runner, success, f"sim:{folder.resolve()}", control)
 
 

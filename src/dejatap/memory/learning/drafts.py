@@ -34,6 +34,8 @@ class Success:
     intent: str = ""
     run: str = ""
     last_picture: bytes | None = None
+    recorded: bool = False
+    """It is a recording, whose maker meant every harmless step."""
     mends: Skill | None = None
     bound: Mapping[str, str] = field(default_factory=dict)
     """The values that `mends` ran with."""
@@ -49,6 +51,8 @@ class Draft:
     origin: tuple[int, ...] | None = None
     scrolled: Direction | None = None
     """The way that was scrolled to bring the target into view."""
+    arrived: Screen | None = None
+    """The screen before that scrolling."""
     optional: bool = False
     body: tuple["Draft", ...] = ()
     """The first round, where this stands for a loop over rows."""

@@ -52,7 +52,7 @@ def _learn(success: Success) -> Skill:
     drafts, secrets = without_secrets(pruning.drafts_of(success.steps))
     drafts = replayed(drafts, old) if old else drafts
     drafts = pruning.with_scrolls_folded(pruning.with_apps_opened(drafts))
-    drafts = pruning.without_detours(with_loops(drafts, success.task), success.task)
+    drafts = pruning.without_detours(with_loops(drafts, success.task), success)
     acting = [draft for draft in drafts if draft.action != "read"]
     if not any(_did_something(draft) for draft in acting):
         raise Unsafe("the task needed no step")

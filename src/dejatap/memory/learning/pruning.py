@@ -6,7 +6,7 @@ from typing import cast
 
 from dejatap.actions.call import Call, Taken
 from dejatap.memory.learning import words
-from dejatap.memory.learning.drafts import Draft, mentions
+from dejatap.memory.learning.drafts import Draft, Success, mentions
 from dejatap.memory.replay.seeing import is_launcher
 from dejatap.memory.steps import Direction
 from dejatap.screen import Screen, compare
@@ -45,7 +45,7 @@ def with_apps_opened(drafts: list[Draft]) -> list[Draft]:
         by_hand = draft.action != "open_app"
         # Between two apps, leaving the first is the step that checks that it was reached.
         if kept and kept[-1].presses("home") and (len(kept) == 1 or not by_hand):
-            kept.pop()
+            way.insert(0, kept.pop())
         if by_hand:
             kept += [replace(step, optional=True) for step in way if step.verdict == "progress"]
         kept.append(replace(draft, call=Call(action="open_app", args={"app": app})))
@@ -59,21 +59,22 @@ def with_scrolls_folded(drafts: list[Draft]) -> list[Draft]:
         run: list[Draft] = []
         while draft.call.target and draft.action not in _SCROLLS and _ends_in_scroll(kept):
             run.insert(0, kept.pop())
-        if run and _is_needless(run[-1], draft):
+        if run and not _only_sought(run, draft):
             kept += run
-            run = []
-        way = cast(Direction, run[0].text("direction") or "down") if run else None
-        kept.append(replace(draft, scrolled=way) if run else draft)
+        elif run:
+            way = cast(Direction, run[0].text("direction") or "down")
+            draft = replace(draft, scrolled=way, arrived=run[0].before)
+        kept.append(draft)
     return kept
 
 
-def without_detours(drafts: list[Draft], task: str) -> list[Draft]:
+def without_detours(drafts: list[Draft], success: Success) -> list[Draft]:
     kept: list[Draft] = []
     for index, draft in enumerate(drafts):
         kept.append(draft)
         later = drafts[index + 1 :]
         start = _start_of_trip(kept) if later and _undoes(draft) else None
-        if start is not None and not _is_the_point(kept[start:], kept[:start] + later, task):
+        if start is not None and not _is_the_point(kept[start:], kept[:start] + later, success):
             del kept[start:]
     return kept
 
@@ -125,12 +126,18 @@ def _ends_in_scroll(drafts: list[Draft]) -> bool:
     return bool(last and last.action in _SCROLLS and last.origin is None and not last.optional)
 
 
-def _is_needless(scroll: Draft, draft: Draft) -> bool:
-    """Whether the scroll did something other than bring the target within reach."""
-    if scroll.verdict != "progress" or draft.call.target is None or draft.call.choose:
-        return False
-    element = scroll.before.find(draft.call.target.locator)
-    return element is not None and scroll.before.tap_point(element) is not None
+def _only_sought(scrolls: list[Draft], draft: Draft) -> bool:
+    """Whether the scrolls did nothing but bring the target within reach in its own list."""
+    if scrolls[-1].verdict != "progress" or draft.call.target is None or draft.call.choose:
+        return True
+    listed = draft.element is not None and draft.before.scroller(draft.element) is not None
+    one_way = len({scroll.text("direction") or "down" for scroll in scrolls}) == 1
+    locator = draft.call.target.locator
+    in_reach = any(
+        (element := scroll.before.find(locator)) and scroll.before.tap_point(element)
+        for scroll in scrolls
+    )
+    return listed and one_way and not in_reach and all(s.effect != "none" for s in scrolls)
 
 
 def _undoes(draft: Draft) -> bool:
@@ -175,8 +182,10 @@ def _is_back(step: Draft, end: Screen) -> bool:
     return change == "none" or (left and change in ("state", "content"))
 
 
-def _is_the_point(trip: list[Draft], others: list[Draft], task: str) -> bool:
-    first = trip[0]
+def _is_the_point(trip: list[Draft], others: list[Draft], success: Success) -> bool:
+    first, task = trip[0], success.task
+    if success.recorded and all(step.harmless for step in trip):
+        return True
     if any(step.verdict == "wrong" for step in trip):
         return False
     if first.name and any(step.name == first.name for step in others):

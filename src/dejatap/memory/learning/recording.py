@@ -6,7 +6,7 @@ from typing import Literal, Self
 from pydantic import BaseModel, JsonValue, ValidationError, model_validator
 
 from dejatap.actions.call import Call, Taken, Target
-from dejatap.actions.scrolling import OPPOSITE
+from dejatap.actions.scrolling import OPPOSITE, stroke
 from dejatap.errors import InputError
 from dejatap.memory.steps import Direction
 from dejatap.screen import Bounds, Element, Screen
@@ -113,9 +113,12 @@ def _swipe(action: _Action, screen: Screen) -> Call:
     assert action.direction is not None
     area = Bounds(*action.bounds) if action.bounds else Bounds(0, 0, *screen.size)
     x, y = area.centre
-    lists = [e for e in screen.elements if e.scrollable and area.contains(*e.bounds.centre)]
+    way = OPPOSITE[action.direction]
+    lists = [
+        e for e in screen.elements if e.scrollable and area.contains(*stroke(screen, way, e)[0])
+    ]
     if scroller := min(lists, key=lambda e: abs(e.bounds.area - area.area), default=None):
-        args: dict[str, JsonValue] = {"direction": OPPOSITE[action.direction]}
+        args: dict[str, JsonValue] = {"direction": way}
         return Call(action="scroll", args=args, target=Target.of(screen, scroller))
     dx = {"right": 1, "left": -1}.get(action.direction, 0) * area.width * _SWIPE_SHARE
     dy = {"down": 1, "up": -1}.get(action.direction, 0) * area.height * _SWIPE_SHARE

@@ -6,6 +6,7 @@ from dejatap.actions.call import Call
 from dejatap.memory.amounts import amount_of
 from dejatap.memory.learning import words
 from dejatap.memory.learning.drafts import Draft, mentions
+from dejatap.memory.replay.seeing import items_of
 
 _PLACES = {"top": 1, "first": 1, "second": 2, "third": 3, "fourth": 4, "fifth": 5}
 
@@ -73,7 +74,7 @@ def _is_next_head(draft: Draft, head: Draft, task: str) -> bool:
 def _is_after(draft: Draft, last: Draft | None) -> bool:
     """Whether its row follows the last one's, or is the first now that the last one has gone."""
     assert draft.row is not None
-    titles = [row.title for row in draft.before.rows(draft.element)]
+    titles = [row.title for row in items_of(draft.before, draft.element)]
     place = titles.index(draft.row.title) if draft.row.title in titles else -1
     if last and last.row and last.row.title in titles:
         return place == titles.index(last.row.title) + 1

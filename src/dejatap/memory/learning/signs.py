@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from dejatap.memory.learning import words
 from dejatap.memory.learning.drafts import Draft, Success, Unsafe, mentions
 from dejatap.memory.learning.values import Values
-from dejatap.memory.replay.seeing import is_picked, times_met
+from dejatap.memory.replay.seeing import is_picked, items_of, times_met
 from dejatap.memory.slots import SECRET
 from dejatap.memory.steps import Sign, Step
 from dejatap.memory.wording import fill, names_in
@@ -113,7 +113,7 @@ class Ending:
             return False
         saying = [e for e in self.last.elements if e.words and says([e.words], quote)]
         rows = {row.element for e in saying if (row := self.last.row_of(e))}
-        main = {row.element for row in self.last.rows()}
+        main = {row.element for row in items_of(self.last)}
         return len(rows) == 1 == len(saying) and rows <= main and not self._commit
 
     def _values_shown(self) -> Iterator[Sign]:
@@ -142,6 +142,8 @@ class Ending:
         """A text that came with the last screen: one that the task names, else its heading."""
         before = self.drafts[-1].before
         new = [text for text in _wordings(self.last) if not is_picked(before, text)]
+        # A suggestion that echoes a value may be spelled otherwise for the next one.
+        new = [text for text in new if not names_in(self.values.put(text))]
         tapped = self.drafts[-1].name
         named = [text for text in new if text == tapped or mentions(self.success.task, text)]
         fresh = [] if self.success.question else [text for text in new if not before.shows(text)]
@@ -170,9 +172,11 @@ class Ending:
     def _pictured(self) -> list[Sign]:
         picture, draft = self.success.last_picture, self._commit or self.drafts[-1]
         if picture is None:
-            if draft.before.blind or self._commit:
+            # The frame around a canvas may still say enough.
+            signs = [Sign(page=self.last.signature), *self._landmark(), *self._telling(draft)]
+            if self._commit or not self._is_new(signs, draft):
                 raise Unsafe("the last screen has neither a tree nor a picture")
-            return [Sign(page=self.last.signature), *self._telling(draft)]
+            return [sign for at, sign in enumerate(signs) if sign not in signs[:at]]
         width, height = size(picture)
         for x, y in _SPOTS:
             patch = patch_at(picture, round(x * width), round(y * height))

@@ -7,6 +7,7 @@ from itertools import pairwise
 from dejatap.memory.learning import words
 from dejatap.memory.learning.drafts import Draft, Success, Unsafe, mentions
 from dejatap.memory.learning.rounds import numbers_in
+from dejatap.memory.replay.seeing import items_of
 from dejatap.memory.slots import SECRET, Slot, forms, slot_for, written
 from dejatap.memory.wording import names_in, template_of
 from dejatap.screen import fold
@@ -198,10 +199,10 @@ def place_asked(step: Draft, task: str) -> int | None:
     """Which row the step took, where the task asks for that row by its place."""
     if step.action != "tap" or step.row is None or step.scrolled or step.call.choose:
         return None
-    rows = [row.element for row in step.before.rows(step.element)]
+    rows = [row.element for row in items_of(step.before, step.element)]
     place = rows.index(step.row.element) + 1 if step.row.element in rows else 0
     by_place = place in numbers_in("place", task) and not mentions(task, step.row.title)
-    main = step.before.rows()
+    main = items_of(step.before)
     return place if by_place and main and main[0].element is rows[0] else None
 
 
@@ -226,7 +227,7 @@ def _leads_to_data(text: str, steps: list[Draft], task: str) -> bool:
         judged = step.call.choose or place_asked(step, task) or words.has("any", task)
         named = text_holding(text, step) or mentions(task, step.row.title)
         looped = any(step in loop.body for loop in steps)
-        listed = step.row in step.before.rows() and not (step.element and step.element.editable)
+        listed = step.row in items_of(step.before) and not (step.element and step.element.editable)
         if listed and not (judged or named or looped):
             return True
     return False

@@ -7,7 +7,7 @@ from pydantic import JsonValue
 
 from dejatap.memory.learning.drafts import Draft, Unsafe, mentions
 from dejatap.memory.learning.values import Values, labels_of, place_asked, text_holding
-from dejatap.memory.replay.seeing import is_picked, switch_state
+from dejatap.memory.replay.seeing import is_picked, items_of, switch_state
 from dejatap.memory.steps import (
     Choose,
     ForEach,
@@ -88,7 +88,7 @@ class Writer:
         # A fixed title may only be a menu's, which an update may rename.
         weighty = draft.action in ("type", "read") or draft.commit or _is_once(draft)
         needs = [title for title in titles if weighty or names_in(title)]
-        return {"page": draft.before.signature, "needs": needs}
+        return {"page": (draft.arrived or draft.before).signature, "needs": needs}
 
     def _action(self, draft: Draft, then: Draft | None) -> Fields:
         args, put = draft.call.args, self.values.put
@@ -170,7 +170,7 @@ class Writer:
         """Names the list of the target's row, unless it is the main one."""
         assert draft.row is not None
         container = draft.row.element.parent
-        if draft.row in draft.before.rows() or container not in draft.before.elements:
+        if draft.row in items_of(draft.before) or container not in draft.before.elements:
             return {}
         return {"within": self._container(draft, container)}
 

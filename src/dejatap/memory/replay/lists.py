@@ -7,6 +7,7 @@ from pydantic import JsonValue
 from dejatap.actions.call import Call, Target
 from dejatap.actions.scrolling import OPPOSITE
 from dejatap.memory.replay.cursor import Act, Cursor, Judge, Misfit, Search
+from dejatap.memory.replay.seeing import items_of
 from dejatap.memory.skill import Skill
 from dejatap.memory.steps import Choose, Direction, ForEach, Step
 from dejatap.screen import Element, Row, Screen, fold
@@ -134,9 +135,9 @@ def _chosen(cursor: Cursor, choice: Choose, texts: tuple[str, ...]) -> Cursor:
 
 def _rows(step: Step, screen: Screen) -> list[Row]:
     if step.within is None:
-        return screen.rows()
+        return items_of(screen)
     around = screen.find(step.within)
-    return screen.rows(around) if around else []
+    return items_of(screen, around) if around else []
 
 
 def _gathered(seen: tuple[tuple[str, ...], ...], rows: list[Row]) -> tuple[tuple[str, ...], ...]:

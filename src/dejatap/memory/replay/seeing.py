@@ -4,7 +4,7 @@ import re
 
 from dejatap.memory.replay.cursor import Picture
 from dejatap.memory.steps import Sign
-from dejatap.screen import Element, Locator, Missing, Screen, Signature, fold
+from dejatap.screen import Element, Locator, Missing, Row, Screen, Signature, fold
 from dejatap.screen.pixels import find_patch
 from dejatap.screen.text import says
 
@@ -24,6 +24,26 @@ def is_page(page: Signature, screen: Screen) -> bool:
 
 def is_near_page(page: Signature, screen: Screen) -> bool:
     return is_page(page, screen) or page.likeness(screen.signature) >= NEAR_PAGE
+
+
+def items_of(screen: Screen, around: Element | None = None) -> list[Row]:
+    """What a person counts in a list: not its headings, and each tile of a grid's line."""
+    rows = screen.rows(around)
+    line = rows[0].element.parent if rows else None
+    if line and (outer := screen.row_of(line)) and outer.element is line and _tiles(screen, outer):
+        rows = screen.rows(line)
+    items = [item for row in rows for item in _tiles(screen, row) or [row]]
+    return [item for item in items if any(e.tappable for e in item.element.walk())] or items
+
+
+def _tiles(screen: Screen, line: Row) -> list[Row]:
+    parts = line.element.children
+    widths = [part.bounds.width for part in parts]
+    if line.element.tappable or len(parts) < 2 or max(widths) > 1.1 * min(widths):
+        return []
+    level = len({part.bounds.top for part in parts}) == 1
+    tiles = [row for part in parts if (row := screen.row_of(part)) and row.element is part]
+    return tiles if level and all(part.tappable for part in parts) else []
 
 
 def switch_state(screen: Screen, locator: Locator) -> bool | None:
