@@ -264,6 +264,11 @@ def test_a_new_tab_comes_to_the_front_and_back_returns(show, browser, site):
     assert showing(browser, "Away").app == "127.0.0.1"
 
 
+def test_an_opened_page_has_loaded_by_the_first_reading(browser, site):
+    browser.open_app(site.add("<script>onload = () => document.body.append('Ready')</script>"))
+    assert browser.read().shows("Ready")
+
+
 def test_a_closed_site_opens_again_at_its_start(show, browser):
     show("Deep inside")
     browser.close_app("127.0.0.1")

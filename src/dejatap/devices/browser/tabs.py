@@ -12,6 +12,8 @@ from dejatap.devices.browser.sites import site_of
 from dejatap.errors import ActionError
 
 T = TypeVar("T")
+# Half the default `phone_timeout`: a page that one slow picture holds up is usable all the same.
+LOAD_MILLISECONDS = 10_000
 
 
 class Tabs:
@@ -81,6 +83,9 @@ class Tabs:
                 raise
             cause = error.message.splitlines()[0].partition(": ")[2].partition(" at ")[0]
             raise ActionError(f"{url} did not open: {cause}.", fix="Check the address.") from None
+        # The site is in front as soon as its address is, which says nothing of its content.
+        with suppress(Error):
+            await page.wait_for_load_state(timeout=LOAD_MILLISECONDS)
 
     async def back(self) -> None:
         """To the page before; from a tab's first page, to the tab that was in front before."""
