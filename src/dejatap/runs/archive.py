@@ -16,7 +16,7 @@ from dejatap.errors import InputError, SetupError, StoreError
 from dejatap.runs.database import Database, Sqlite
 from dejatap.runs.events import Ended
 from dejatap.runs.journal import Journal
-from dejatap.runs.order import Order
+from dejatap.runs.order import Order, Round
 from dejatap.runs.result import Result
 from dejatap.settings import Settings
 
@@ -38,6 +38,7 @@ class Listed:
     """The result's status, or "running"."""
     device: str
     started: float
+    final: bool
 
 
 class Archive:
@@ -93,19 +94,19 @@ class Archive:
         """The newest first: all, or those with `search` in their task, or those of one skill."""
         named = f'"skill":{json.dumps(skill, ensure_ascii=False)},"steps"' if skill else ""
         rows = self.database.run(
-            "select id, status, device, started, result from runs where pruned = 0"
+            "select id, status, device, started, final, result from runs where pruned = 0"
             " and lower(task) like lower(?) escape '!' and coalesce(result, '') like ? escape '!'"
             " order by started desc limit ? offset ?",
             [_containing(search), _containing(named), limit, offset],
         )
         listed = []
-        for run, status, device, started, summary in rows:
+        for run, status, device, started, final, summary in rows:
             if status == "running":
                 result = self.open(run).result()
                 status = "running" if self.is_held(run) else result.status
             else:
                 result = Result.model_validate_json(summary)
-            listed.append(Listed(result, status, device, started))
+            listed.append(Listed(result, status, device, started, bool(final)))
         return listed
 
     def latest_on(self, device: str, limit: int) -> Sequence[tuple[str, Order]]:
@@ -151,10 +152,21 @@ class Archive:
     def resolve(self, run: str) -> None:
         self.database.run("update commits set resolved = 1 where run = ?", [run])
 
-    def handled(self, task: str) -> Collection[str]:
-        """The items that rounds of this task have dealt with, the latest first."""
-        rows = self.database.run("select item from handled where task = ? order by at desc", [task])
-        return [item for (item,) in rows]
+    def handled(self, task: str, items: Sequence[str]) -> Collection[str]:
+        """Those of the items that rounds of this task have dealt with."""
+        marks = ", ".join("?" * len(items))
+        rows = self.database.run(
+            f"select item from handled where task = ? and item in ({marks})", [task, *items]
+        )
+        return {item for (item,) in rows}
+
+    def last_round(self, loop: str) -> Round | None:
+        rows = self.database.run(
+            "select body from runs where key like ? escape '!' order by started desc",
+            [_escaped(loop) + "#%"],
+        )
+        rounds = (Order.model_validate_json(body).round for (body,) in rows)
+        return next((each for each in rounds if each and each.loop == loop), None)
 
     def mark_handled(self, task: str, items: Collection[str]) -> None:
         with self.database.transaction(durable=True):
@@ -196,18 +208,24 @@ class Archive:
         A run with a key or a commit keeps its result and the record of its commits.
         """
         self.expire()
-        rows = self.database.run(
-            "select id from runs where pruned = 0 and final = 1 and (started < ? or started <="
-            " (select started from runs where pruned = 0 order by started desc limit 1 offset ?))",
-            [time.time() - days * DAY, keep],
+        beyond = self.database.run(
+            "select started from runs where pruned = 0 order by started desc limit 1 offset ?",
+            [keep],
         )
-        runs = [run for (run,) in rows if run not in spare]
+        # `final` is tested here, or the database would walk every run that ever ended.
+        rows = self.database.run(
+            "select id, final from runs where pruned = 0 and started <= ?",
+            [max([time.time() - days * DAY, *(started for (started,) in beyond)])],
+        )
+        runs = [run for run, final in rows if final and run not in spare]
         for run in runs:
             self._prune(run)
         return len(runs)
 
     def _prune(self, run: str) -> None:
-        sql = self.database.run
+        sql, order = self.database.run, self.open(run).order
+        # A process that died as its run ended has left them behind.
+        self.drop_checkpoints(run)
         with self.database.transaction():
             sql(
                 "delete from blobs where digest in (select digest from blob_uses where run = ?)"
@@ -218,15 +236,24 @@ class Archive:
             sql("delete from blob_uses where run = ?", [run])
             sql("delete from events where run = ? and kind not in ('committing', 'ended')", [run])
             sql("update runs set pruned = 1 where id = ?", [run])
-            keyless = sql("select 1 from runs where id = ? and key is null", [run])
-            if keyless and not sql("select 1 from commits where run = ?", [run]):
+            keyed = order.key and not self._has_later_round(order)
+            if not keyed and not sql("select 1 from commits where run = ?", [run]):
                 sql("delete from runs where id = ?", [run])
                 sql("delete from events where run = ?", [run])
         (self._settings.home / "locks" / f"{run}.lock").unlink(missing_ok=True)
+
+    def _has_later_round(self, order: Order) -> bool:
+        """A loop goes on from its last round, so the keys of the others are never asked for."""
+        later = order.round and f"{order.round.loop}#{order.round.number + 1}"
+        return bool(later and self.database.run("select 1 from runs where key = ?", [later]))
 
     def close(self) -> None:
         self.database.close()
 
 
 def _containing(text: str) -> str:
-    return "%" + re.sub("[!%_]", r"!\g<0>", text) + "%"
+    return f"%{_escaped(text)}%"
+
+
+def _escaped(text: str) -> str:
+    return re.sub("[!%_]", r"!\g<0>", text)
