@@ -1,11 +1,12 @@
 """A journal as the API shows it. The journal's own format stays free to change."""
 
+import time
 from datetime import UTC, datetime
 
 from dejatap.runs import events as e
 from dejatap.runs.archive import Archive, Listed
 from dejatap.runs.journal import Journal
-from dejatap.runs.result import Result, step_of
+from dejatap.runs.result import step_of
 from dejatap.web import shapes
 
 
@@ -27,22 +28,20 @@ def question_of(journal: Journal) -> shapes.Question | None:
 
 def run_of(archive: Archive, journal: Journal) -> shapes.Run:
     running = is_running(archive, journal)
-    started = journal.events[0].at if journal.events else None
-    return shapes.Run(
-        **dict(_summary(journal.result(), running, journal.device, started)),
-        question=None if running else question_of(journal),
-        resumable=not (running or journal.is_over),
-    )
+    result, started = journal.result(), journal.events[0].at if journal.events else time.time()
+    status = "running" if running else result.status
+    summary = summary_of(Listed(result, status, journal.device, started, journal.is_over))
+    return shapes.Run(**dict(summary), question=None if running else question_of(journal))
 
 
 def summary_of(listed: Listed) -> shapes.RunSummary:
-    return _summary(listed.result, listed.status == "running", listed.device, listed.started)
-
-
-def _summary(result: Result, running: bool, device: str, at: float | None) -> shapes.RunSummary:
-    fields = dict(result) | ({"status": "running", "reason": ""} if running else {})
-    started = None if at is None else datetime.fromtimestamp(at, UTC)
-    return shapes.RunSummary(**fields, device=device, started=started)
+    running = listed.status == "running"
+    return shapes.RunSummary(
+        **dict(listed.result) | ({"status": "running", "reason": ""} if running else {}),
+        device=listed.device,
+        started=datetime.fromtimestamp(listed.started, UTC),
+        resumable=not (running or listed.final),
+    )
 
 
 def event_of(journal: Journal, event: e.Event) -> shapes.Event | None:

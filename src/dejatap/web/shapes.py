@@ -68,12 +68,12 @@ class RunSummary(BaseModel):
     tokens: Tokens
     seconds: float
     device: str
-    started: datetime | None
+    started: datetime
+    resumable: bool
 
 
 class Run(RunSummary):
     question: Question | None
-    resumable: bool
 
 
 class Event(BaseModel):
@@ -148,6 +148,7 @@ class SkillSummary(BaseModel):
 class Skill(SkillSummary):
     slots: dict[str, list[str]] = Field(description="Those that take a value, with examples.")
     secrets: list[str]
+    steps: list[str]
     yaml: str
 
 

@@ -51,6 +51,7 @@ def get_skill(console: TheConsole, name: str) -> shapes.Skill:
         **dict(_summary(console, skill)),
         slots={name: slot.examples for name, slot in skill.slots.items() if not slot.secret},
         secrets=sorted({each[1:-1].removeprefix("secret:") for each in SECRET.findall(text)}),
+        steps=[step.describe() for step in skill.steps],
         yaml=text,
     )
 

@@ -5,9 +5,13 @@ import { button, field, fill, form, h, icon, problems } from "./dom.js";
 import { timeline } from "./timeline.js";
 import { moment, seconds, t } from "./words.js";
 
-export const status = (run) => h(`span.tag.status.${run.status}`, {}, t(`status.${run.status}`));
+export function status(run) {
+  // Stopped and left for a person to take up again is what the Pause button brings about.
+  const shown = run.resumable && run.status === "stopped" ? "paused" : run.status;
+  return h(`span.tag.status.${shown}`, {}, t(`status.${shown}`));
+}
 
-export const figures = (pairs) =>
+const figures = (pairs) =>
   h("dl.figures", {}, pairs.map(([name, value]) => h("", {}, h("dt", {}, name), h("dd", {}, value))));
 
 function question(asked, reply) {
@@ -41,7 +45,7 @@ function outcome(run) {
     run.answer !== null && part("answer", h("p.answer", {}, answer)),
     run.evidence.length > 0 &&
       part("evidence", h("ul.quotes", {}, run.evidence.map((text) => h("li", {}, text)))),
-    run.reason && !run.question && h("p", {}, run.reason),
+    run.reason && h("p.reason", {}, run.reason),
     figures([
       [t("source.explored"), run.steps.explored],
       [t("source.replayed"), run.steps.replayed],
@@ -69,11 +73,9 @@ export function runCard(id, signal, heading, changed = () => {}) {
     const looks = JSON.stringify([running || run, looping && !run.resumable && !running]);
     if (looks === painted) return;
     painted = looks;
-    // Left for a person to take up again, a run is paused whatever brought that about.
-    const shown = run.resumable && run.status === "stopped" ? { status: "paused" } : run;
     const report = { href: link(`/runs/${id}/report`), target: "_blank" };
     const focused = node.contains(document.activeElement);
-    fill(state, status(shown), h("small.muted", {}, `${moment(run.started) ?? ""} · ${run.device}`));
+    fill(state, status(run), h("small.muted", {}, `${moment(run.started)} · ${run.device}`));
     fill(title, run.task);
     fill(
       controls,

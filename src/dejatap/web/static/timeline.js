@@ -4,7 +4,7 @@ import { link } from "./api.js";
 import { button, fill, h, icon } from "./dom.js";
 import { action, knows, seconds, t } from "./words.js";
 
-export const skillLink = (name) => h("a", { href: `#skills/${encodeURIComponent(name)}` }, name);
+const skillLink = (name) => h("a", { href: `#skills/${encodeURIComponent(name)}` }, name);
 
 function enlarge(src, alt) {
   const close = () => dialog.close();
@@ -38,8 +38,8 @@ function stepLine(run, { step, commit, pictured }) {
         commit && h("span.tag.failed", {}, t(`commit.${commit}`)),
         failed && h("span.tag.paused", {}, t(`verdict.${step.verdict}`)),
         step.seconds > 0 && h("small.muted", {}, seconds(step.seconds)),
+        [step.thought, step.cause].map((text) => text && h("small.muted", {}, text)),
       ),
-      [step.thought, step.cause].map((text) => text && h("small.muted", {}, text)),
     ),
     pictured && thumbnail(run, step.number),
   ];

@@ -18,7 +18,6 @@ export const knows = (key) => key in words;
 export const seconds = (amount) => t("seconds", { n: amount.toFixed(amount < 100 ? 1 : 0) });
 
 export const moment = (iso) =>
-  iso &&
   new Date(iso).toLocaleString(words.locale, {
     month: "short",
     day: "numeric",

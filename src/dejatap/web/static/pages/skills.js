@@ -3,7 +3,7 @@
 import { get, patch, post, starter } from "../api.js";
 import { repeatsChart } from "../chart.js";
 import { button, empty, field, fill, form, h, icon, problems } from "../dom.js";
-import { t } from "../words.js";
+import { action, t } from "../words.js";
 import { chosen } from "./phone.js";
 
 const BLANK = `format: 1
@@ -28,6 +28,9 @@ const tags = (skill) => [
   skill.retired && h("span.tag.paused", {}, t("retired")),
   h("span.tag", {}, `v${skill.version}`),
 ];
+
+const step = (text, n) =>
+  h("li", {}, h("span.number", {}, n + 1), h("span", {}, wording(action(text))));
 
 const record = (skill) => t(skill.uses ? "skill.record" : "skill.unused", skill);
 
@@ -138,6 +141,7 @@ export async function skillPage(signal, name) {
       ),
       skill.says.slice(1).map((says) => h("p.muted", {}, wording(says))),
       trouble.node,
+      h("ol.timeline", { "aria-label": t("steps") }, skill.steps.map(step)),
       runner(skill),
     );
   }
