@@ -17,6 +17,8 @@ RETRY_PERIOD = 0.25
 # it shows that it is loading, and a phone that dropped off Wi-Fi is back within 30 s or not soon.
 QUIET_SHARE = 0.2
 AWAY_SHARE = 3
+# Android's long toast lasts 3.5 s, and no tree says where it is drawn.
+TOAST_SECONDS = 4
 
 
 class Watch:
@@ -39,6 +41,8 @@ class Watch:
         self._screen: Screen | None = None
         self._still = False
         self.secrets_typed = False
+        self.stayed_away = False
+        self._toast_until = 0.0
         self.inputs = 0
         self.sent_on: Screen | None = None
 
@@ -79,6 +83,7 @@ class Watch:
                 return self.device.read()
             except (DeviceLost, ActionError) as again:
                 error = again
+        self.stayed_away = True
         raise DeviceLost(error.message, fix=error.fix or "Reconnect the phone.")
 
     def readings(self, seconds: float) -> Iterator[Screen]:
@@ -103,17 +108,24 @@ class Watch:
         if picture is None or not self.secrets.placeholders:
             return picture
         screen = screen or self.screen
+        if time.monotonic() < self._toast_until:
+            return None
         if screen.blind:
             # Nothing says where a secret might show.
             return None if self.secrets_typed else picture
-        return pixels.blank(picture, self.secrets.areas(screen))
+        # A keyboard offers what was typed as a suggestion.
+        keys = [screen.keyboard] if screen.keyboard and self.secrets_typed else []
+        return pixels.blank(picture, [*self.secrets.areas(screen), *keys])
 
     def toast(self) -> str | None:
         try:
             toast = self.device.toast()
         except (DeviceLost, ActionError):
             return None
-        return self.secrets.redact(toast) if toast else None
+        redacted = self.secrets.redact(toast or "")
+        if toast and redacted != toast:
+            self._toast_until = time.monotonic() + TOAST_SECONDS
+        return redacted or None
 
     def _ticks(self, seconds: float, period: float) -> Iterator[int]:
         deadline = time.monotonic() + seconds

@@ -1,16 +1,18 @@
 """The guard's place in the loop: find the target afresh, then let the step through or not."""
 
-from collections import Counter
 from decimal import Decimal
 
 from dejatap.actions import guard
 from dejatap.actions.call import Call
 from dejatap.actions.guard import Ask, Commit, Go, Ledger, Refuse, Repeat, Wanted
+from dejatap.actions.guard.effects import TAPS, touched
+from dejatap.agent import handled, watching
 from dejatap.agent.run import Halt, Run
 from dejatap.agent.state import Cleared, Outcome, Pending, Work
 from dejatap.errors import ActionError
 from dejatap.runs.events import Answered, Asked, Committing, Noted, Reviewed
 from dejatap.screen import Element, Screen, compare
+from dejatap.screen.obstacles import retries
 
 # Between placing an order and paying for it there may be a pop-up, a wait or a choice of card.
 MOST_STEPS_WITHIN_COMMIT = 3
@@ -30,6 +32,8 @@ def clear(work: Work, run: Run) -> Cleared | None:
             # An amount may still have been loading: rule again on the screen at rest.
             element = _aim(work, run, seen)
             ruling = _ruling(work, run, pending.call, run.watch.screen, element)
+        if _is_for_handled(ruling, run):
+            return _pass_over(work, run)
     except ActionError as error:
         work.queue, work.warning = [], str(error)
         work.outcome = Outcome(kind="stuck", reason=str(error)) if work.errand else None
@@ -65,7 +69,7 @@ def _obey(
         case Refuse(reason):
             run.journal.append(Noted(text=reason))
             work.outcome = Outcome(kind="refused", reason=reason)
-        case Repeat(commit, _) if not work.errand and not _reviewed_since_commit(run):
+        case Repeat(commit, _) if not work.errand and not _is_worth_asking(run):
             reason = f"{commit.control} was sent once already."
             work.outcome = Outcome(kind="unsure", reason=reason)
         case Ask(commit, question) | Repeat(commit, question) if source != "dismissal":
@@ -105,7 +109,7 @@ def _completed(call: Call, run: Run) -> Call:
 
 
 def _moved_on(call: Call, then: Screen, now: Screen) -> bool:
-    if call.action in ("open_app", "close_app", "wait", "read"):
+    if then is now or call.action in ("open_app", "close_app", "wait", "read"):
         return False
     kind = compare(then, now).kind
     return kind in _ELSEWHERE or (kind == "scroll" and call.action == "tap_at")
@@ -119,8 +123,19 @@ def _was_handled(pending: Pending, run: Run, screen: Screen, element: Element | 
     if not (run.handled and element and pending.call.action in ("tap", "long_press")):
         return False
     row = screen.row_of(element)
-    ours = {record.acting.row[0] for record in run.journal.steps if record.acting.row}
-    return row is not None and row.title in run.handled and row.title not in ours
+    return row is not None and bool(run.handled.among(row.texts))
+
+
+def _is_for_handled(ruling: Go | Ask | Repeat | Refuse, run: Run) -> bool:
+    """A list that shifted under the tap has opened an item of an earlier round."""
+    commit = None if isinstance(ruling, Refuse) else ruling.commit
+    return commit is not None and commit.kind == "send" and commit.object in run.handled
+
+
+def _pass_over(work: Work, run: Run) -> None:
+    reason = "An earlier round dealt with the item that is open."
+    run.journal.append(Noted(text=reason))
+    work.queue, work.outcome = [], Outcome(kind="stuck", reason=reason)
 
 
 def _ruling(
@@ -129,7 +144,20 @@ def _ruling(
     wanted, ledger = Wanted(run.order.task, work.values, (), ()), Ledger((), False, (), Decimal(0))
     if guard.commit_of(call, screen, element) or run.journal.all(Committing):
         wanted, ledger = _wanted(work, run), _ledger(run)
-    return guard.rule(call, screen, element, run.policy, wanted, ledger)
+    ruling = guard.rule(call, screen, element, run.policy, wanted, ledger)
+    sent = watching.awaited_commit(run) if ledger.sent and ruling == Go() else None
+    tapped = touched(call, screen, element) if sent and call.action in TAPS else None
+    if sent and tapped and retries(tapped):
+        return _retry_of(sent.commit, tapped, ledger)
+    return ruling
+
+
+def _retry_of(sent: Commit, button: Element, ledger: Ledger) -> Go | Repeat:
+    """The app's own "try again" after a commit is that commit again."""
+    again = sent.model_copy(update={"control": button.label or sent.control})
+    if again.fingerprint in ledger.approved:
+        return Go(again, again.amount or Decimal(0))
+    return Repeat(again, f"「{again.control}」 may send 「{sent.control}」 a second time. Tap it?")
 
 
 def _wanted(work: Work, run: Run) -> Wanted:
@@ -149,18 +177,27 @@ def _wanted(work: Work, run: Run) -> Wanted:
 
 def _ledger(run: Run) -> Ledger:
     journal = run.journal
-    unused: Counter[str] = Counter()
-    for event in journal.events:
-        if isinstance(event, Answered) and event.yes:
-            unused[event.subject] = 1
-        elif isinstance(event, Committing):
-            unused[event.commit.fingerprint] = 0
     return Ledger(
         sent=[event.commit for event in journal.all(Committing)],
         follows=_follows(run),
-        approved=list(+unused),
+        approved=unused_yes(run),
         spent=journal.spent(),
     )
+
+
+def unused_yes(run: Run) -> list[str]:
+    """The subject of the last yes, until a commit, another request or the goal's end voids it."""
+    for event in reversed(run.journal.events):
+        match event:
+            case Committing() | Asked(wants="approval") | Reviewed(status="done"):
+                break
+            case Answered(yes=True) if event.subject in _asked_to_approve(run):
+                return [event.subject]
+    return []
+
+
+def _asked_to_approve(run: Run) -> set[str]:
+    return {each.subject for each in run.journal.all(Asked) if each.wants == "approval"}
 
 
 def _follows(run: Run) -> bool:
@@ -179,6 +216,7 @@ def _follows(run: Run) -> bool:
     return moved and not strayed and len(since) <= MOST_STEPS_WITHIN_COMMIT
 
 
-def _reviewed_since_commit(run: Run) -> bool:
+def _is_worth_asking(run: Run) -> bool:
+    """About a repeat: only once the Reviewer has looked, and not where the loop can go on."""
     kinds = (e for e in reversed(run.journal.events) if isinstance(e, Reviewed | Committing))
-    return isinstance(next(kinds, None), Reviewed)
+    return isinstance(next(kinds, None), Reviewed) and not handled.settles(run)

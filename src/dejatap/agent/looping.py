@@ -1,21 +1,26 @@
 """Loops: one run for each round, with a rest between them."""
 
+import math
 import random
 import re
 import secrets
 import time
 from collections.abc import Callable
+from typing import NamedTuple
 
 from dejatap.agent.run import Control
+from dejatap.agent.turns import Busy
 from dejatap.agent.words import words
 from dejatap.errors import InputError
 from dejatap.memory.amounts import amount_of
+from dejatap.runs.archive import Archive
 from dejatap.runs.order import Order, Round
 from dejatap.runs.result import Result
 
 DEFAULT_REST = (30.0, 60.0)
 # After failures in a row the rest doubles, from at least a second up to a quarter of an hour.
 LONGEST_BACK_OFF = 900
+BUSY_SECONDS = 2
 
 
 def as_loop(
@@ -52,20 +57,53 @@ def _round(order: Order, place: Round) -> Order:
     return order.model_copy(update={"round": place, "key": f"{place.loop}#{place.number}"})
 
 
-def go_on(
-    order: Order, result: Result, take: Callable[[Order], tuple[Result, bool]], control: Control
-) -> Result:
-    """Take the rounds after this one. `take` also says whether a round ran just now."""
-    failures, ran = 0, True
-    while (place := order.round) and result.status in ("done", "failed"):
-        failures = failures + 1 if result.status == "failed" else 0
-        rest = random.uniform(*place.rest) if ran else 0
-        if failures > 1 and ran:
-            rest = max(rest, min(LONGEST_BACK_OFF, max(rest, 1) * 2 ** min(failures - 1, 20)))
-        if place.number == place.times or (place.until and time.time() + rest >= place.until):
+class Lap(NamedTuple):
+    """What came of taking an order."""
+
+    result: Result
+    over: bool
+    """Else it can be resumed."""
+    ran: bool = True
+    """Else it had ended before."""
+
+
+def where_left(order: Order, archive: Archive) -> Order:
+    """The latest round of a loop that has been started before, else the order."""
+    place = order.round
+    last = archive.last_round(place.loop) if place else None
+    if place is None or last is None:
+        return order
+    return _round(order, place.model_copy(update={"number": last.number}))
+
+
+def go_on(order: Order, lap: Lap, take: Callable[[Order], Lap], control: Control) -> Result:
+    """Take the rounds after this one. One that lost its phone or model is resumed instead."""
+    failures = 0
+    while (place := order.round) and lap.result.status in ("done", "failed"):
+        failures = failures + 1 if lap.result.status == "failed" else 0
+        rest = _rest(place, failures) if lap.ran else 0
+        last = lap.over and place.times is not None and place.number >= place.times
+        if last or (place.until and time.time() + rest >= place.until) or control.stop.wait(rest):
             break
-        if control.stop.wait(rest):
-            break
-        order = _round(order, place.model_copy(update={"number": place.number + 1}))
-        result, ran = take(order)
-    return result
+        if lap.over:
+            order = _round(order, place.model_copy(update={"number": place.number + 1}))
+        while (taken := _unless_busy(take, order)) is None:
+            if control.stop.wait(BUSY_SECONDS) or time.time() >= (place.until or math.inf):
+                return lap.result
+        lap = taken
+    return lap.result
+
+
+def _rest(place: Round, failures: int) -> float:
+    rest = random.uniform(*place.rest)
+    if failures < 2:
+        return rest
+    return max(rest, min(LONGEST_BACK_OFF, max(rest, 1) * 2.0 ** min(failures - 1, 20)))
+
+
+def _unless_busy(take: Callable[[Order], Lap], order: Order) -> Lap | None:
+    """Another run may have taken the phone during the rest."""
+    try:
+        return take(order)
+    except Busy:
+        return None

@@ -161,7 +161,7 @@ def recover(state: Supervision, run: Run) -> Literal["work", "plan"]:
     )
     sent = [record.committing for record in run.steps_of(state.index) if record.committing]
     exhausted = state.attempt >= run.settings.max_failures
-    if sent and (exhausted or not run.has_model):
+    if sent and not handled.settles(run) and (exhausted or not run.has_model):
         recovery.after_unseen_commit(again, run, sent[-1])
     elif exhausted:
         _give_up(state, run)
@@ -194,7 +194,7 @@ def _give_up(state: Supervision, run: Run) -> None:
     if run.has_model:
         advice = reflected.instead if reflected else "Word the task more exactly, or add a hint."
     raise Halt(
-        "failed" if run.has_model else "stopped",
+        "failed" if run.has_model or run.order.round else "stopped",
         f"Gave up after {state.attempt} tries: {state.failure}\n"
         f"Done: {'; '.join(goals[: state.index]) or 'nothing'}\n"
         f"Not done: {'; '.join(goals[state.index :])}\n"

@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from dejatap.agent.run import Control
 from dejatap.errors import InputError
-from dejatap.runs.result import Result
+from dejatap.runs.events import Asked, Ended, Event, Noted
+from dejatap.runs.journal import Journal
+from dejatap.runs.order import Order
 
 if TYPE_CHECKING:
     from apprise import Apprise
@@ -23,16 +26,28 @@ def reachable_at(urls: Sequence[str]) -> "Apprise":
     return services
 
 
-def notify(urls: Sequence[str], result: Result) -> bool:
+def on_event(order: Order, control: Control, journal: Journal, event: Event) -> None:
+    """A prompt at a terminal needs its person as much as a pause does."""
+    if isinstance(event, Asked) and control.person:
+        _send(order, journal, "waiting at its terminal", [event.text, *event.shown])
+    elif isinstance(event, Ended) and event.status != "done" and not control.stop.is_set():
+        if order.round and event.status == "failed":
+            return
+        resume = "" if event.final else f"dejatap resume {journal.run}"
+        _send(order, journal, event.status, [event.reason, resume])
+
+
+def loop_ended(order: Order, reason: str) -> None:
+    _deliver(order.notify, "dejatap: the loop has ended", [order.task, reason])
+
+
+def _send(order: Order, journal: Journal, state: str, lines: Sequence[str]) -> None:
+    if not _deliver(order.notify, f"dejatap: run {journal.run} is {state}", [order.task, *lines]):
+        journal.append(Noted(text="The notification could not be delivered."))
+
+
+def _deliver(urls: Sequence[str], title: str, lines: Sequence[str]) -> bool:
     from apprise import NotifyFormat
 
-    lines = [result.task, result.reason]
-    if result.status == "paused":
-        lines.append(f"dejatap resume {result.run}")
-    return bool(
-        reachable_at(urls).notify(
-            title=f"dejatap: run {result.run} is {result.status}",
-            body="\n".join(filter(None, lines)),
-            body_format=NotifyFormat.TEXT,
-        )
-    )
+    body = "\n".join(filter(None, lines))
+    return bool(reachable_at(urls).notify(title=title, body=body, body_format=NotifyFormat.TEXT))

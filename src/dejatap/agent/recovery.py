@@ -1,16 +1,22 @@
 """Moves that get back to known ground: reopening and restarting the app, and following its map."""
 
+from collections.abc import Sequence
+from itertools import takewhile
+
 from dejatap.actions.call import Call
 from dejatap.agent import consent, repeats
 from dejatap.agent.run import Run
 from dejatap.agent.state import Pending, Work
 from dejatap.memory import replay
 from dejatap.memory.skill import Skill
-from dejatap.runs.events import Answered, Committing, Recovering, Trying
+from dejatap.runs.events import Answered, Committing, Event, Recovering, Started, Trying
 from dejatap.screen import Signature
 
 MOST_REOPENINGS = 2
 MOST_MAP_STEPS = 8
+# One for the keyboard, and two for the pages that a round has opened.
+MOST_BACKS = 3
+BACK = Call(action="press", args={"key": "back"})
 
 
 def _on_app(action: str, app: str) -> Pending:
@@ -58,6 +64,11 @@ def go_to_start(work: Work, run: Run, skill: Skill) -> bool:
         work.heading = first
         if follow_map(work, run):
             return True
+        # A restart would lose the round's place in its list.
+        inside = run.watch.screen.app == first.app
+        if run.order.round and inside and _count(work, run, "press") < MOST_BACKS:
+            work.queue = [Pending(call=BACK, source="recovery")]
+            return True
     if not skill.steps[0].open_app or _count(work, run, "close_app"):
         return False
     return restart(work, run, skill.steps[0].open_app, "The app is not where the skill starts.")
@@ -98,14 +109,22 @@ def after_unseen_commit(work: Work, run: Run, sent: Committing) -> None:
         f"“{sent.commit.control}” was sent at step {sent.step}, and nothing shows that the task is"
         " done. Check on the phone. Go on, which may send it a second time?"
     )
-    asked = consent.approval(sent.commit, question)
-    answered = [each for each in run.journal.all(Answered) if each.subject == asked.subject]
-    tried = run.journal.last(Trying)
-    if not (answered and tried and answered[-1].at > max(sent.at, tried.at)):
+    asked, events = consent.approval(sent.commit, question), run.journal.events
+    if not _tries_since(events, run.journal.last(Started)):
+        # It may have come through while the run was paused, or the person has finished it.
+        return
+    since = events[events.index(sent) :]
+    yeses = [each for each in since if isinstance(each, Answered) and each.subject == asked.subject]
+    if not yeses or _tries_since(events, yeses[-1]) > 1:
         run.ask(asked)
     origin = run.journal.steps[sent.step - 1].acting.origin
     if work.cursor and origin:
         work.cursor = work.cursor.but(at=origin[0], floor=0, left="", rewinds=0)
+
+
+def _tries_since(events: Sequence[Event], mark: Event | None) -> int:
+    later = takewhile(lambda event: event is not mark, reversed(events))
+    return sum(isinstance(event, Trying) for event in later)
 
 
 def _last_good_screen(work: Work, run: Run, app: str) -> Signature | None:

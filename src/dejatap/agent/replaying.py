@@ -4,15 +4,16 @@ from dataclasses import replace
 from typing import Any
 
 from dejatap.actions.call import Call
-from dejatap.agent import recovery, repeats, watching
+from dejatap.agent import recovery, repeats, rounds, watching
 from dejatap.agent.run import Halt, Run
 from dejatap.agent.state import Outcome, Pending, Work
 from dejatap.memory import replay
 from dejatap.memory.replay import Act, Cursor, Finished, Judge, Misfit, Move
 from dejatap.memory.skill import Skill
 from dejatap.reasoning.protocol import Judgment
-from dejatap.runs.events import NOTHING_CHANGED, Noted, Recalled, Recovering
+from dejatap.runs.events import NOTHING_CHANGED, Judged, Noted, Recalled, Recovering
 from dejatap.runs.journal import Record
+from dejatap.screen import compare
 from dejatap.screen.obstacles import obstacle
 
 
@@ -22,7 +23,7 @@ def begin(work: Work, run: Run) -> None:
 
 
 def _start(skill: Skill, work: Work, run: Run) -> Cursor:
-    return replay.start(skill, work.slots, run.today, run.handled)
+    return replay.start(skill, work.slots, run.today)
 
 
 def decide(work: Work, run: Run) -> bool:
@@ -30,15 +31,23 @@ def decide(work: Work, run: Run) -> bool:
     if work.cursor is None:
         return False
     skill = run.skill(work.skills[0])
-    work.cursor = work.cursor.but(skip_rows=run.handled)
     if not work.following and not _rejoined(work, run, skill):
         return False
-    match _awaited(work, run, skill):
+    move = _awaited(work, run, skill)
+    if not isinstance(move, Misfit):
+        work.heading = None
+    if _opened_neighbour(work, run):
+        return _take_back(work, run, "The tap opened the row beside its own.")
+    opens = isinstance(move, Act) and move.call.action == "open_app"
+    if opens and watching.is_over_apps(run.watch.screen) and watching.clear_the_way(work, run):
+        return True
+    match move:
         case Act() as act:
             work.queue = [
                 Pending(
                     call=act.call,
                     source="replayed",
+                    on=run.journal.keep_screen(run.watch.screen),
                     changes=act.changes,
                     origin=act.origin,
                     then=act.then,
@@ -56,7 +65,10 @@ def decide(work: Work, run: Run) -> bool:
 
 def _move(work: Work, run: Run, skill: Skill, cursor: Cursor) -> Move:
     screen = run.watch.screen
-    move = replay.next_move(skill, cursor, screen, run.camera.fresh)
+    if run.handled:
+        move = rounds.next_move(run, skill, cursor)
+    else:
+        move = replay.next_move(skill, cursor, screen, run.camera.fresh)
     if isinstance(move, Act):
         if move.call.action not in run.actions:
             return Misfit(f"This agent has no action {move.call.action}.")
@@ -71,7 +83,8 @@ def _awaited(work: Work, run: Run, skill: Skill) -> Move:
     """The next step as soon as it fits, without waiting for the screen to rest."""
     assert work.cursor
     last = next(reversed(repeats.of_try(work, run)), None)
-    if last is None or last.verdict == "no_change":
+    # After a step back the screen has been seen at rest already.
+    if last is None or last.verdict == "no_change" or _is_step_back(last):
         seconds = 0.0
     else:
         seconds = run.watch.patience if last.committing else run.watch.quiet
@@ -86,6 +99,45 @@ def _awaited(work: Work, run: Run, skill: Skill) -> Move:
         if found and found.kind != "loading":
             break
     return move
+
+
+def _is_step_back(record: Record) -> bool:
+    return record.acting.source == "recovery" and record.acting.call.action == "press"
+
+
+def _opened_neighbour(work: Work, run: Run) -> bool:
+    """The page is the right kind, but of another row: the list shifted, or the tap slipped."""
+    steps = [each for each in repeats.of_try(work, run) if each.acting.source != "dismissal"]
+    last, screen = next(reversed(steps), None), run.watch.screen
+    if last is None or last.judged or last.acting.source != "replayed" or not last.acting.row:
+        return False
+    acting, target = last.acting, last.acting.call.target
+    if acting.lasting or acting.call.action != "tap" or target is None or run.order.replay_only:
+        return False
+    name = max(acting.row, key=len)
+    if screen.dialog or (screen.shows(acting.row[0]) and screen.shows(name)):
+        return False
+    # A page that comes twice for one row is that row's page, whatever it shows.
+    if any(each.judged and each.acting.origin == acting.origin for each in steps):
+        return False
+    before = run.journal.screen(acting.before)
+    element = target.find(before)
+    if element is None or compare(before, screen).kind != "page":
+        return False
+    others = (row for row in before.rows(element) if name not in row.texts)
+    return any(screen.shows(max(row.texts, key=len)) and screen.shows(row.title) for row in others)
+
+
+def _take_back(work: Work, run: Run, cause: str) -> bool:
+    """Go back from where the last replayed step led, to take it again."""
+    last = next(each for each in reversed(run.journal.steps) if each.acting.source == "replayed")
+    run.journal.append(
+        Judged(step=last.acting.step, verdict="wrong", cause=cause),
+        Recovering(level=1, cause=cause),
+    )
+    work.queue = [Pending(call=recovery.BACK, source="recovery")]
+    work.cursor, work.following = work.earlier or work.cursor, True
+    return True
 
 
 def _rejoined(work: Work, run: Run, skill: Skill, cursor: Cursor | None = None) -> bool:
@@ -198,7 +250,7 @@ def after_step(work: Work, run: Run, pending: Pending, record: Record) -> None:
     elif pending.then is None:
         return
     elif took:
-        work.cursor = pending.then
+        work.earlier, work.cursor = work.cursor, pending.then
         if pending.keeps:
             work.cursor = pending.then.knowing(pending.keeps, acted.returned)
     elif pending.changes is None and acted.cause == NOTHING_CHANGED and not _is_blind(record):

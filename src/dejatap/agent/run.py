@@ -15,6 +15,7 @@ from dejatap.actions.registry import Registry
 from dejatap.actions.secrets import Secrets
 from dejatap.actions.watch import Watch
 from dejatap.agent.camera import Camera
+from dejatap.agent.handled import Handled
 from dejatap.agent.state import Given
 from dejatap.devices import Device
 from dejatap.errors import ActionError, InputError
@@ -75,10 +76,16 @@ class Run:
             self.device,
             self.secrets,
             self.settings.patience,
-            lambda cause: self.journal.append(Recovering(level=0, cause=cause)),
+            lambda cause: self.journal.append(
+                Recovering(level=0, cause=self.secrets.redact(cause))
+            ),
             self.may_go_on,
         )
+        self.watch.secrets_typed = any(
+            "{secret:" in str(record.acting.call.args) for record in self.journal.steps
+        )
         self.camera = Camera(self.watch, self.journal)
+        self.handled = Handled(self.archive, self.journal)
         self.aim: tuple[int, Element | None] | None = None
         """The step that the guard cleared in this process, and its element on the last reading."""
         self.before_picture: Future[bytes | None] | None = None
@@ -108,10 +115,6 @@ class Run:
     def episodes(self) -> list[Result]:
         """The last tasks on this device, oldest first, for a task that goes on from them."""
         return self.archive.latest(self.device.name, EPISODES_AT_HAND, EPISODE_SECONDS)
-
-    @cached_property
-    def handled(self) -> tuple[str, ...]:
-        return tuple(self.archive.handled(self.order.task) if self.order.round else ())
 
     def may_go_on(self) -> None:
         if self.control.stop.is_set():

@@ -4,7 +4,7 @@ import importlib
 import sqlite3
 import threading
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
@@ -13,6 +13,7 @@ from dejatap.actions.builtin import BUILTIN
 from dejatap.actions.registry import Registry
 from dejatap.actions.secrets import Secrets
 from dejatap.agent import looping, notifying
+from dejatap.agent.looping import Lap
 from dejatap.agent.master import MASTER
 from dejatap.agent.run import Control, Halt, Run
 from dejatap.agent.state import Supervision
@@ -31,7 +32,7 @@ from dejatap.memory import Memory
 from dejatap.reasoning import reasoner_for
 from dejatap.reasoning.protocol import Reasoner
 from dejatap.runs.archive import Archive
-from dejatap.runs.events import Answered, Ended, Learned, Noted, Started
+from dejatap.runs.events import Answered, Ended, Learned, Noted, Recovering, Started
 from dejatap.runs.journal import Journal
 from dejatap.runs.order import Order
 from dejatap.runs.result import Result
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
     from langgraph.checkpoint.base import BaseCheckpointSaver
 
+MOST_LOST_LINKS = 5
 # What a run keeps of the settings that it began with, for whichever process resumes it.
 _CARRIED = {
     *("model", "planner_model", "reviewer_model", "model_format", "vision"),
@@ -111,10 +113,17 @@ class Runner:
         if order.notify:
             notifying.reachable_at(order.notify)
         carried = self.settings.model_dump(mode="json", include=_CARRIED, exclude_unset=True)
-        task = Secrets.from_environment(order.secrets).redact(order.task.strip())
-        order = order.model_copy(update={"task": task, "settings": carried})
-        result, _ = self._take(order, control)
-        return looping.go_on(order, result, partial(self._take, control=control), control)
+        order = _without_secrets(order.model_copy(update={"settings": carried}))
+        order = looping.where_left(order, self.archive)
+        return self._go_on(order, self._take(order, control), control)
+
+    def _go_on(self, order: Order, lap: Lap, control: Control) -> Result:
+        try:
+            return looping.go_on(order, lap, partial(self._take, control=control), control)
+        except DejatapError as error:
+            if order.notify:
+                notifying.loop_ended(order, str(error))
+            raise
 
     def resume(
         self,
@@ -126,10 +135,18 @@ class Runner:
     ) -> Result:
         self.archive.expire()
         journal = self.archive.open(run)
+        order = journal.order.model_copy(update={"notify": notify})
+        if notify:
+            notifying.reachable_at(notify)
         if journal.is_over:
             if approve is not None or answer is not None:
                 status = journal.result().status
                 raise InputError(f"Run {run} has ended ({status}).", fix="Start a new one.")
+            if order.round:
+                # The loop was interrupted in a rest, or in a later round.
+                order = looping.where_left(order, self.archive)
+                self.device(journal.device)
+                return self._go_on(order, self._take(order, control), control)
             return journal.result()
         said = _answer(journal, approve, answer)
         if said and not said.yes:
@@ -138,19 +155,17 @@ class Runner:
                 journal.append(said, Ended(status="stopped", reason="You said no."))
                 self.archive.drop_checkpoints(run)
             return journal.result()
-        order = journal.order.model_copy(update={"notify": notify})
-        result = self._drive(journal, order, control, said)
-        return looping.go_on(order, result, partial(self._take, control=control), control)
+        return self._go_on(order, self._drive(journal, order, control, said), control)
 
-    def _take(self, order: Order, control: Control) -> tuple[Result, bool]:
+    def _take(self, order: Order, control: Control) -> Lap:
         journal = self.archive.keyed(order) if order.key else None
         if journal and journal.is_over:
-            return journal.result(), False
-        return self._drive(journal, order, control), True
+            return Lap(journal.result(), over=True, ran=False)
+        return self._drive(journal, order, control)
 
     def _drive(
         self, journal: Journal | None, order: Order, control: Control, said: Answered | None = None
-    ) -> Result:
+    ) -> Lap:
         # It takes over a second, most of which the device spends connecting anyway.
         threading.Thread(target=importlib.import_module, args=["langgraph.graph"]).start()
         secrets = Secrets.from_environment(order.secrets)
@@ -164,8 +179,10 @@ class Runner:
             with self.archive.holding(journal.run):
                 journal.refresh()
                 if journal.is_over:
-                    return journal.result()
+                    return Lap(journal.result(), over=True, ran=False)
                 journal.listeners = [partial(each, journal) for each in control.listeners]
+                if order.notify:
+                    journal.listeners.append(partial(notifying.on_event, order, control, journal))
                 self._tell = lambda text: journal.append(Noted(text=secrets.redact(text)))
                 if said:
                     journal.append(said.model_copy(update={"text": secrets.redact(said.text)}))
@@ -181,7 +198,8 @@ class Runner:
                     control=control,
                 )
                 self._see_through(run)
-        return self._wrap_up(journal, order)
+        self._tidy(journal)
+        return Lap(journal.result(), journal.is_over)
 
     def _settings_for(self, order: Order) -> Settings:
         own = self.settings.model_fields_set
@@ -204,12 +222,14 @@ class Runner:
         try:
             if run.control.given:
                 self.archive.drop_checkpoints(run.journal.run)
-            state = self._master(Supervision(given=run.control.given), run)
+            state = self._carry_on(run)
         except BaseException as error:
             ended, go_on = _ending(error)
             reason = run.secrets.redact(ended.reason)
             run.camera.close()
             with suppress(StoreError):
+                # Ctrl-C may have come between a write and the journal's noting it.
+                run.journal.refresh()
                 run.journal.append(ended.model_copy(update={"reason": reason}))
             if not go_on:
                 raise
@@ -217,24 +237,49 @@ class Runner:
             run.camera.close()
             run.journal.append(Ended(status="done", answer=state.answer, evidence=state.evidence))
 
-    def _wrap_up(self, journal: Journal, order: Order) -> Result:
-        result = journal.result()
-        wanted = result.status == "paused" or (order.round is None and result.status != "done")
-        if order.notify and wanted and not notifying.notify(order.notify, result):
-            journal.append(Noted(text="The notification could not be delivered."))
+    def _carry_on(self, run: Run) -> Supervision:
+        """A link that breaks outside a reading is mended too, and the last checkpoint taken up."""
+        start = Supervision(given=run.control.given)
+        for _ in range(MOST_LOST_LINKS):
+            try:
+                return self._master(start, run)
+            except DeviceLost as error:
+                if run.watch.stayed_away:
+                    raise
+                run.journal.append(Recovering(level=0, cause=run.secrets.redact(error.message)))
+                run.aim = None
+                run.watch.read()
+                run.watch.forget()
+        return self._master(start, run)
+
+    def _tidy(self, journal: Journal) -> None:
         with suppress(StoreError, sqlite3.Error):
             if journal.is_over:
                 self.archive.drop_checkpoints(journal.run)
             if journal.all(Learned):
                 self.memory.tidy()
             self.prune()
-        return result
 
     def prune(self, keep: int | None = None, days: float | None = None) -> int:
         return self.archive.prune(
             self.settings.keep_runs if keep is None else keep,
             self.settings.keep_days if days is None else days,
         )
+
+
+def _without_secrets(order: Order) -> Order:
+    """With a placeholder wherever the caller's own words hold a secret's value."""
+    redact = Secrets.from_environment(order.secrets).redact
+
+    def redacted(values: Mapping[str, Any]) -> dict[str, Any]:
+        return {
+            name: redact(each) if isinstance(each, str) else each for name, each in values.items()
+        }
+
+    texts = order.model_dump(include={"hint", "instructions", "skill"})
+    first = tuple(call.model_copy(update={"args": redacted(call.args)}) for call in order.first)
+    update = {"task": redact(order.task.strip()), "slots": redacted(order.slots), "first": first}
+    return order.model_copy(update=redacted(texts) | update)
 
 
 def _answer(journal: Journal, approve: bool | None, answer: str | None) -> Answered | None:

@@ -73,6 +73,8 @@ class Work(BaseModel):
     """The version being followed, then the others."""
     slots: dict[str, str] = {}
     cursor: Cursor | None = None
+    earlier: Cursor | None = None
+    """Where the cursor stood before the last replayed step."""
     following: bool = True
     heading: Signature | None = None
 

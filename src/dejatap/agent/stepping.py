@@ -14,11 +14,11 @@ from pydantic_core import to_jsonable_python
 from dejatap.actions import guard
 from dejatap.actions.call import Call
 from dejatap.actions.registry import Action
-from dejatap.agent import handled, replaying, watching
+from dejatap.agent import consent, handled, replaying, watching
 from dejatap.agent.run import Halt, Run
 from dejatap.agent.state import Cleared, Outcome, Pending, Work
-from dejatap.errors import ActionError, DeviceLost, InputError, SetupError, StoreError
-from dejatap.runs.events import NOTHING_CHANGED, Acted, Acting, Answered, Committing, Event
+from dejatap.errors import ActionError, DejatapError, DeviceLost, InputError, SetupError, StoreError
+from dejatap.runs.events import NOTHING_CHANGED, Acted, Acting, Committing, Event
 from dejatap.runs.journal import OverSpent, Record
 from dejatap.screen import Element, Screen, compare, pixels
 
@@ -31,6 +31,7 @@ def send(work: Work, run: Run) -> bool:
     """False when the guard must look again first, as after a resume."""
     cleared, pending = _current(work)
     if len(run.journal.steps) >= cleared.step:
+        cleared.error = "The run was interrupted while this was being sent."
         return True
     if run.aim is None or run.aim[0] != cleared.step:
         return False
@@ -51,6 +52,9 @@ def send(work: Work, run: Run) -> bool:
     except (ActionError, DeviceLost) as error:
         cleared.error = run.secrets.redact(str(error))
         run.watch.forget()
+    except DejatapError as error:
+        # It is on its way into a checkpoint and onto the terminal.
+        raise type(error)(*map(run.secrets.redact, (error.message, error.fix))) from None
     return True
 
 
@@ -63,7 +67,7 @@ def _limit(cleared: Cleared, run: Run) -> Decimal | None:
     """`max_spend`, unless a person has agreed to this very commit."""
     if not (cleared.commit and cleared.cost):
         return None
-    agreed = cleared.commit.fingerprint in (each.subject for each in run.journal.all(Answered))
+    agreed = cleared.commit.fingerprint in consent.unused_yes(run)
     return None if agreed else run.order.max_spend
 
 
@@ -192,13 +196,15 @@ def _effect(record: Record, cleared: Cleared, pending: Pending, run: Run) -> Act
     action = run.actions.get(pending.call.action)
     on_device = action is None or action.touches_device
     # An action that has read the screen since its last input did its own waiting.
-    awaited = on_device and not watch.is_fresh and pending.changes is not False
+    in_doubt = bool(cleared.error) and record.acting.lasting
+    awaited = on_device and (in_doubt or (not watch.is_fresh and pending.changes is not False))
     drawn = awaited and _await_change(watch.sent_on or before, record, run)
     if pending.source != "replayed" and on_device:
         watch.until(lambda screen: not watching.is_loading(screen), watch.quiet)
         watch.still()
     change = compare(before, watch.screen)
-    toast = watch.toast() if pending.source != "replayed" or change.kind == "none" else None
+    telling = pending.source != "replayed" or change.kind == "none" or watch.secrets_typed
+    toast = watch.toast() if telling else None
     changed = change.kind != "none" or drawn
     idle = not awaited and pending.call.action not in ("scroll", "wait")
     took = (changed or toast or idle) and not (cleared.error and not (awaited and changed))

@@ -14,6 +14,10 @@ from dejatap.devices import Device
 from dejatap.errors import SetupError
 
 
+class Busy(SetupError):
+    """Another run has the phone."""
+
+
 def _place(device: Device) -> Path:
     user = "user"
     with suppress(KeyError, OSError, ImportError):
@@ -33,7 +37,7 @@ def turn_on(device: Device, holder: str) -> Iterator[Callable[[str], None]]:
         whose = "another run"
         with suppress(OSError):
             whose = note.read_text(encoding="utf-8") or whose
-        raise SetupError(
+        raise Busy(
             f"{device.name} is busy with {whose}.", fix="Wait for it to end, or use another phone."
         ) from None
 

@@ -8,7 +8,7 @@ from dejatap.agent import repeats
 from dejatap.agent.run import Halt, Run
 from dejatap.agent.state import Pending, Work
 from dejatap.agent.words import words
-from dejatap.runs.events import Asked, Recovering
+from dejatap.runs.events import Asked, Committing, Recovering
 from dejatap.screen import Element, Screen
 from dejatap.screen.obstacles import Obstacle, obstacle
 
@@ -26,9 +26,9 @@ _FOR_A_PERSON = {
 
 def clear_the_way(work: Work, run: Run) -> bool:
     """Deal with whatever is in the way. False when nothing is, or nothing more can be done."""
-    screen = run.watch.screen
-    if _was_dark(work, run, screen):
+    if _was_dark(work, run, run.watch.screen):
         return True
+    screen = run.watch.screen
     found = obstacle(screen)
     if found is None:
         known = screen.dialog and run.memory.maps.popup(screen)
@@ -36,6 +36,14 @@ def clear_the_way(work: Work, run: Run) -> bool:
     if run.order.replay_only and found.kind in ("error", "offline", "frozen", "crashed"):
         raise Halt("failed", f"The app showed a fault: {found.text}")
     return _HANDLERS[found.kind](work, run, found)
+
+
+def is_over_apps(screen: Screen) -> bool:
+    """Whether it is one of the system's own windows, which no app can be opened in front of."""
+    if screen.blind or screen.app.endswith("systemui"):
+        return True
+    found = obstacle(screen)
+    return found is not None and found.kind in ("call", "permission", "frozen", "crashed")
 
 
 def is_loading(screen: Screen) -> bool:
@@ -101,7 +109,8 @@ def _popup(work: Work, run: Run, found: Obstacle) -> bool:
 
 
 def _error(work: Work, run: Run, found: Obstacle) -> bool:
-    return not _follows_commit(run) and _dismiss(work, run, found.text, found.way_out, level=1)
+    way_out = None if awaited_commit(run) else found.way_out
+    return _dismiss(work, run, found.text, way_out, level=1)
 
 
 def _offline(work: Work, run: Run, found: Obstacle) -> bool:
@@ -113,20 +122,23 @@ def _offline(work: Work, run: Run, found: Obstacle) -> bool:
     if tries >= MOST_RECONNECTS or work.waited == run.watch.screen.digest:
         return False
     run.journal.append(Recovering(level=0, cause=f"The network is away: {found.text}"))
-    if found.way_out is None or _follows_commit(run):
+    if found.way_out is None or awaited_commit(run):
         return _wait_out(work, run, found, run.watch.patience * RINGING_SHARE)
     if not run.watch.changed_from(run.watch.screen, run.watch.quiet * tries):
         _queue(work, run, Call(action="tap", target=Target.of(run.watch.screen, found.way_out)))
     return True
 
 
-def _follows_commit(run: Run) -> bool:
-    """The app's own "try again" would send the commit a second time."""
-    steps = (
-        record for record in reversed(run.journal.steps) if record.acting.call.action != "wait"
-    )
-    last = next((record for record in steps if record.acting.source != "dismissal"), None)
-    return last is not None and last.committing is not None
+def awaited_commit(run: Run) -> Committing | None:
+    """The commit that the app's own "try again" would send a second time."""
+    for record in reversed(run.journal.steps):
+        if record.committing:
+            return record.committing
+        acting, acted = record.acting, record.acted
+        on_purpose = acting.source not in ("dismissal", "recovery") and acting.call.action != "wait"
+        if acting.call.action == "close_app" or (on_purpose and acted and acted.change == "page"):
+            return None
+    return None
 
 
 def _dismiss(work: Work, run: Run, cause: str, way_out: Element | None, level: int = 0) -> bool:

@@ -164,7 +164,9 @@ class Journal:
         return self.order.purse or self.run
 
     def spent(self) -> Decimal:
-        rows = self._database.run("select sum(cents) from commits where purse = ?", [self._purse])
+        rows = self._database.run(
+            "select sum(cents) from commits where purse = ? and cents > 0", [self._purse]
+        )
         return Decimal(rows[0][0] or 0) / 100
 
     def result(self) -> Result:

@@ -57,6 +57,11 @@ def obstacle(screen: Screen) -> Obstacle | None:
     return None
 
 
+def retries(element: Element) -> bool:
+    """Whether it is an app's own "try again"."""
+    return any(WORDS.says("retry", own_text(one)) for one in button_of(element).walk())
+
+
 def _call(front: Front) -> Obstacle | None:
     answer = front.control("answer")
     if answer and (front.control("hang_up") or front.sentence("ringing")):
