@@ -61,7 +61,8 @@ class Call(BaseModel):
 
     def describe(self) -> str:
         words = [self.action]
-        if self.target:
+        # A list's label is all of its rows, which says nothing.
+        if self.target and self.action not in ("scroll", "scroll_to"):
             words.append(f"「{self.target.label[:40] or self.target.locator.describe()}」")
         words += [
             f'"{value}"' if name in ("text", "value") else f"{name}={value}"

@@ -52,6 +52,9 @@ def _effect(last: Instruction, step: Past, case: Case) -> list[str]:
         if screen.shows(last.text):
             return [last.text, *new]
         return new if screen.shows(last.text, fields=True) else []
+    typed = [str(each.call.args["text"]) for each in case.steps if each.call.action == "type"]
+    if step.call.commit and typed and screen.shows(typed[-1]):
+        return [typed[-1]]
     if last.kind == "cart":
         # An open sheet may be asking for a size, with prices and counts of its own.
         told = _toasts(step, case) if screen.dialog else new
