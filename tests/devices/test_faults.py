@@ -89,9 +89,10 @@ def test_a_server_that_another_run_started_is_used_and_left_running(connect, pho
     assert phone.state()["system"]["servers"] == ["uiautomator2"]
 
 
+@pytest.mark.parametrize("profile", ["modern", "old"])
 @pytest.mark.parametrize("channel", BOTH)
-def test_our_own_leftover_server_is_stopped(connect, phone, channel, monkeypatch):
-    first = connect()
+def test_our_own_leftover_server_is_stopped(connect, phone, channel, profile, monkeypatch):
+    first = connect(profile)
     first.read()
     # As when Wi-Fi goes: the phone never hears that the server's stream was closed.
     monkeypatch.setattr(first.channel, "stop", Mock(side_effect=DeviceLost("gone")))

@@ -15,7 +15,8 @@ from langchain_core.language_models import FakeListChatModel
 from pydantic import BaseModel, Field
 
 from dejatap.errors import ModelError, ModelUnreachable, SetupError
-from dejatap.reasoning.models import Model, Prompt, Unusable, check_model, estimate_tokens
+from dejatap.reasoning.checks import check_model
+from dejatap.reasoning.models import Model, Prompt, Unusable, estimate_tokens
 from dejatap.reasoning.models.providers import PROVIDERS
 from dejatap.reasoning.models.shapes import read_reply
 from dejatap.reasoning.protocol import Usage

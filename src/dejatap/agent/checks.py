@@ -1,21 +1,44 @@
 """The checks behind `dejatap doctor`."""
 
-from contextlib import closing
+import re
+from contextlib import closing, suppress
 from dataclasses import replace
+from pathlib import Path
 
+from dejatap.devices import open_device
 from dejatap.devices.android.checks import check_phone
 from dejatap.errors import Check, DejatapError
 from dejatap.memory import Memory
-from dejatap.reasoning.models.checks import check_model
+from dejatap.reasoning.checks import check_model
 from dejatap.runs.archive import Archive
 from dejatap.settings import Settings
 
+_LOGIN = re.compile(r"(?<=://)\S*@")
+_QUERY = re.compile(r"""(://[^\s?#]*)[?#]\S*?(?=[.,:'"]*(?:\s|$))""")
+
 
 def check_all(settings: Settings) -> list[Check]:
-    checks = [*check_phone(settings.device, settings), *check_model(settings), _store(settings)]
-    home = str(settings.home.home())
-    # The findings are meant to be pasted into a bug report, and a home folder names its user.
-    return [replace(check, detail=check.detail.replace(home, "~")) for check in checks]
+    checks = [*_device(settings), *check_model(settings), _store(settings)]
+    return [replace(each, detail=_public(each.detail), fix=_public(each.fix)) for each in checks]
+
+
+def _public(text: str) -> str:
+    """Fit for a bug report: a URL may hold a password or a token, and a home folder a name."""
+    text = _QUERY.sub(r"\1", _LOGIN.sub("", text))
+    with suppress(RuntimeError):
+        if (home := Path.home()).name:
+            return text.replace(str(home), "~")
+    return text
+
+
+def _device(settings: Settings) -> list[Check]:
+    if not (settings.device or "").startswith("browser:"):
+        return check_phone(settings.device, settings)
+    try:
+        with closing(open_device(settings.device, settings)) as browser:
+            return [Check("browser", True, f"It reads {browser.read().app}.")]
+    except DejatapError as error:
+        return [Check("browser", False, error.message, error.fix)]
 
 
 def _store(settings: Settings) -> Check:

@@ -6,7 +6,7 @@ from typing import Literal
 from dejatap.agent import evidence, watching
 from dejatap.agent.evidence import Refused
 from dejatap.agent.flow import Flow
-from dejatap.agent.run import Run, as_past
+from dejatap.agent.run import Halt, Run, as_past
 from dejatap.agent.state import Pending, Reviewing, Work
 from dejatap.agent.worker import WORKER
 from dejatap.errors import NeedsModel
@@ -32,6 +32,9 @@ def judge(state: Reviewing, run: Run) -> Literal["probe", "judge", "end"]:
     except NeedsModel as error:
         if shown:
             return _by_skill(state, run)
+        if run.has_model:
+            reason = f"The steps were taken, and nothing can tell whether it is done. {error}"
+            raise Halt("stopped", reason, final=False) from None
         review = Review("not_done", reasons=f"Nothing can tell whether it is done. {error}")
     if review.probe and review.status != "done" and case.may_probe:
         state.probe, state.probes = list(review.probe[:MOST_PROBE_STEPS]), state.probes + 1

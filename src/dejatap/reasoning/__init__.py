@@ -22,5 +22,7 @@ def reasoner_for(
 
         return Rules()
     from dejatap.reasoning.chat import Chat
+    from dejatap.reasoning.phone_models import StepsFirst, format_for
 
-    return Chat(model, settings, instructions, tell)
+    chat = Chat(model, settings, instructions, tell)
+    return StepsFirst(chat, settings, tell) if format_for(settings, chat.name) else chat

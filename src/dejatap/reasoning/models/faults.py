@@ -2,6 +2,7 @@
 
 import re
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
@@ -35,7 +36,7 @@ class Fault:
     """The endpoint names the schema or the tools as the cause."""
 
 
-def fault_of(error: BaseException, key: str = "") -> Fault:
+def fault_of(error: BaseException, secrets: Sequence[str] = ()) -> Fault:
     chain = [error]
     while (cause := chain[-1].__cause__) and cause not in chain:
         chain.append(cause)
@@ -45,7 +46,9 @@ def fault_of(error: BaseException, key: str = "") -> Fault:
     # The provider's code for the error may be in the body and not in the message.
     told = " ".join([text, *(str(getattr(link, "body", "")) for link in chain)])
     kind = _by_status(status, told) if status else _by_class(chain, told)
-    shown = " ".join((text.replace(key, "***") if key else text).split())
+    for secret in secrets:
+        text = text.replace(secret, "***")
+    shown = " ".join(text.split())
     shown = "".join(filter(str.isprintable, shown))[:LONGEST_TEXT].rstrip(".")
     of_format = bool(_FORMAT.search(told))
     return Fault(kind, shown or type(error).__name__, _retry_after(chain), of_format)

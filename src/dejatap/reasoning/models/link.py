@@ -51,8 +51,8 @@ class Link:
             except DejatapError:
                 raise
             except Exception as error:  # Clients share no base class.
-                key = self._source.key if isinstance(self._source, Endpoint) else ""
-                fault = fault_of(error, key)
+                secrets = self._source.secrets if isinstance(self._source, Endpoint) else []
+                fault = fault_of(error, secrets)
                 if fault.kind in ("overflow", "pictures", "refused"):
                     return fault
                 pause = self._pause(fault, tries)

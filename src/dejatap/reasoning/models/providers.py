@@ -1,12 +1,14 @@
 """From a name such as `openai:gpt-5` to an address, a key and a LangChain client."""
 
 import os
+import re
 import socket
 import threading
+from base64 import b64encode
 from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal
-from urllib.parse import urlsplit
+from urllib.parse import unquote, unquote_to_bytes, urlsplit
 
 from dejatap.errors import SetupError
 from dejatap.settings import Settings, dotenv
@@ -20,6 +22,8 @@ Way = Literal["schema", "tools", "plain"]
 CONNECT_SECONDS = 3.0
 # Anthropic demands a limit. This one holds a reply and some thinking, and every model allows it.
 ANTHROPIC_REPLY_TOKENS = 4096
+# Masking anything shorter would garble the message around it.
+SHORTEST_SECRET = 4
 _OPENAI = "langchain_openai.ChatOpenAI"
 
 
@@ -92,8 +96,28 @@ class Endpoint:
     @property
     def address(self) -> str:
         """The URL without any password or query, to show and to store."""
-        scheme, slashes, rest = self.url.partition("?")[0].rpartition("//")
-        return scheme + slashes + rest.rpartition("@")[2]
+        scheme, _, place, _ = self._parts
+        return scheme + place
+
+    @property
+    def secrets(self) -> list[str]:
+        """What no message may repeat, the longest first. A server's error may quote the request."""
+        _, login, _, query = self._parts
+        given = [self.key, login, login.partition(":")[2]]
+        given += [pair.split("=", 1)[-1] for pair in query.split("&")]
+        given.append(b64encode(unquote_to_bytes(login)).decode())
+        forms = {form for each in given for form in (each, unquote(each))}
+        return sorted((form for form in forms if len(form) >= SHORTEST_SECRET), key=len)[::-1]
+
+    @property
+    def _parts(self) -> tuple[str, str, str, str]:
+        """Split by hand, since a password may hold anything and a wrong URL must be shown too."""
+        scheme, slashes, rest = (
+            self.url.partition("://") if "://" in self.url else ("", "", self.url)
+        )
+        login, _, rest = rest.rpartition("@")
+        place, *query = re.split("[?#]", rest, maxsplit=1)
+        return scheme + slashes, login, place, "".join(query)
 
     @property
     def key_variable(self) -> str:

@@ -97,9 +97,9 @@ class Server:
         return output
 
     def _kill(self) -> bool:
-        lines = self._link.shell("ps -A -o PID,ARGS").splitlines()
-        ids = [line.split()[0] for line in lines if MAIN in line]
-        if ids := [pid for pid in ids if pid.isdecimal()]:
+        # `ps` shows no arguments before Android 8. The brackets keep our own shell from matching.
+        found = self._link.shell(f"pgrep -f '[{MAIN[0]}]{MAIN[1:]}'")
+        if ids := [pid for pid in found.split() if pid.isdecimal()]:
             self._link.shell(f"kill -9 {' '.join(ids)}")
         return bool(ids)
 

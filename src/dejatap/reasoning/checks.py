@@ -3,19 +3,27 @@
 import io
 import secrets
 from collections.abc import Callable
+from dataclasses import replace
 
 from pydantic import BaseModel
 
+from dejatap.actions.builtin import BUILTIN
 from dejatap.errors import Check, DejatapError, ModelError, ModelUnreachable
-from dejatap.reasoning.models.model import Model
-from dejatap.reasoning.models.prompt import Prompt, estimate_tokens
-from dejatap.reasoning.models.replies import Unusable
-from dejatap.reasoning.protocol import Usage
+from dejatap.reasoning.models import Model, Prompt, Unusable, estimate_tokens
+from dejatap.reasoning.phone_models import GENERAL_MODELS, PhoneModel, format_for
+from dejatap.reasoning.protocol import Goal, Situation, Usage
+from dejatap.screen import Screen
 from dejatap.settings import Settings
 
 _JSON = 'Reply with JSON only, as {"word": "..."}.'
 _COLOURS = ("red", "green", "blue", "yellow")
 _FILLER = "A line that only takes up room.\n"
+_STRONGER = "Use a more capable model."
+_WITH_VISION = "Use a model with vision, or set DEJATAP_VISION=never."
+_MORE_CONTEXT = (
+    "Raise the server's context (Ollama: OLLAMA_CONTEXT_LENGTH; vLLM: --max-model-len), "
+    "or lower DEJATAP_PROMPT_TOKENS."
+)
 
 
 class _Word(BaseModel):
@@ -44,31 +52,46 @@ def _check(role: str, name: str, settings: Settings) -> list[Check]:
         _reach(model)
     except DejatapError as error:
         return [Check(f"{role} is reachable", False, error.message, error.fix)]
-    trials: list[tuple[str, Callable[[], str | None], str]] = [
-        ("follows the format", lambda: _format(model), "Use a more capable model."),
-        (
-            "sees images",
-            lambda: _images(model, settings),
-            "Use a model with vision, or set DEJATAP_VISION=never.",
-        ),
-        (
-            "has enough context",
-            lambda: _context(model, settings),
-            "Raise the server's context (Ollama: OLLAMA_CONTEXT_LENGTH; vLLM: --max-model-len), "
-            "or lower DEJATAP_PROMPT_TOKENS.",
-        ),
-    ]
     checks = [Check(f"{role} is reachable", True, name)]
-    for title, trial, fix in trials:
-        try:
-            found = trial()
-            checks.append(Check(f"{role} {title}", True if found else None, found or "not tried"))
-        except Unusable as reason:
-            checks.append(Check(f"{role} {title}", False, str(reason), fix))
-        except DejatapError as error:
-            advice = fix if type(error) is ModelError else error.fix
-            checks.append(Check(f"{role} {title}", False, error.message, advice))
-    return checks
+    json = _trial(f"{role} follows the format", lambda: _format(model), _STRONGER)
+    if own := format_for(settings, name) if role == "model" else None:
+        fix = "Serve it with image input, or set DEJATAP_MODEL_FORMAT=dejatap."
+        checks.append(_trial("model decides a step", lambda: _step(PhoneModel(model, own)), fix))
+        if not json.ok:
+            # A model trained for steps alone cannot answer the other trials' questions either.
+            detail = "It writes no JSON, so it can neither plan nor review."
+            return [*checks, replace(json, ok=None, detail=detail, fix=GENERAL_MODELS)]
+    return [
+        *checks,
+        json,
+        _trial(f"{role} sees images", lambda: _images(model, settings), _WITH_VISION),
+        _trial(f"{role} has enough context", lambda: _context(model, settings), _MORE_CONTEXT),
+    ]
+
+
+def _trial(name: str, find: Callable[[], str | None], fix: str) -> Check:
+    try:
+        found = find()
+    except Unusable as reason:
+        return Check(name, False, str(reason), fix)
+    except DejatapError as error:
+        return Check(name, False, error.message, fix if type(error) is ModelError else error.fix)
+    return Check(name, True if found else None, found or "not tried")
+
+
+def _step(model: PhoneModel) -> str:
+    screen = Screen.parse('<hierarchy><node package="app" bounds="[0,0][224,224]"/></hierarchy>')
+    task = "Go back"
+    model.decide(Situation(task, Goal(text=task), screen, BUILTIN, screenshot=_picture))
+    return "from a screenshot, in its own format"
+
+
+def _picture(colour: str = "white") -> bytes:
+    from PIL import Image
+
+    picture = io.BytesIO()
+    Image.new("RGB", (224, 224), colour).save(picture, "JPEG")
+    return picture.getvalue()
 
 
 def _reach(model: Model) -> None:
@@ -91,12 +114,9 @@ def _format(model: Model) -> str:
 def _images(model: Model, settings: Settings) -> str | None:
     if settings.vision == "never":
         return None
-    from PIL import Image
-
-    colour, picture = secrets.choice(_COLOURS), io.BytesIO()
-    Image.new("RGB", (224, 224), colour).save(picture, "JPEG")
+    colour = secrets.choice(_COLOURS)
     question = "What colour is the picture? Answer with one English word."
-    said = model.ask_text(lambda _: Prompt("", question, [picture.getvalue()]), str)
+    said = model.ask_text(lambda _: Prompt("", question, [_picture(colour)]), str)
     if not model.sees_images:
         raise Unusable("the endpoint refuses pictures")
     if colour not in said.lower():
