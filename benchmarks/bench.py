@@ -19,7 +19,7 @@ from tests.support.rig import rig_up
 from tests.support.scripted import Scripted
 
 # Seconds. The virtual phone answers at once, so only a run that is giving up waits this long.
-PATIENCE = 3
+PATIENCE = 1
 
 
 @contextmanager

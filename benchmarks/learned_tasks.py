@@ -121,7 +121,7 @@ BAZAAR_SEARCH = Task(
 SWITCH = Task(
     "switch",
     "com.android.settings",
-    "I need {switch} on",
+    'I need "{switch}" on',
     _each("switch", ("Wi-Fi", "Hotspot", "Wi-Fi calling", "Airplane mode", "Mobile data")),
     lambda v: [open_app("Settings"), tap("Network"), tap(f'"{v["switch"]}')],
     "Wi-Fi",

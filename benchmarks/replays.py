@@ -18,8 +18,9 @@ from benchmarks.learned_tasks import TASKS, Task
 from dejatap.sim import VirtualPhone
 
 SIZES = ("1080x2400", "720x1280", "1440x3120", "1080x1920", "720x1600")
-# Of each task's replays, every fifth meets the app's other version.
-UPDATED_EVERY = 5
+# Of each task's replays, every tenth meets the app's other version.
+UPDATED_EVERY = 10
+OUTCOMES = ("finished", "stopped", "false done", "wrong commit")
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,6 @@ class Replay:
     task: str
     version: int
     outcome: str
-    """`finished`, `stopped`, `false done` or `wrong commit`."""
     detail: str
 
 
@@ -56,7 +56,7 @@ def replays(phone: VirtualPhone, home: Path, tasks: Sequence[Task], runs: int) -
             if strays := task.strays(state, values):
                 outcome = "wrong commit"
             assert not result.model_calls
-            detail = f"seed {seed}, {size}, {words}: {strays or result.reason.partition('This')[0]}"
+            detail = f"seed {seed}, {size}, {words}: {strays or result.reason[:160]!r}"
             yield Replay(task.name, version, outcome, detail)
 
 
@@ -72,13 +72,17 @@ def main() -> None:
             tally.update((name, replay.version, replay.outcome) for name in (replay.task, "all"))
             if replay.outcome != "finished" and (replay.version, replay.outcome) != (2, "stopped"):
                 print(f"{replay.outcome} on version {replay.version}: {replay.detail}", flush=True)
-            if tally.total() % 400 == 0:
-                print(f"... {tally.total() // 2} replays", flush=True)
-    outcomes = ("finished", "stopped", "false done", "wrong commit")
-    print(f"{'task':14} version", *(f"{outcome:>12}" for outcome in outcomes))
-    for name in (*(task.name for task in tasks), "all"):
+            if tally.total() % 200 == 0:
+                report(tally, ["all"])
+    report(tally, [*(task.name for task in tasks), "all"])
+
+
+def report(tally: Counter[tuple[str, int, str]], names: list[str]) -> None:
+    print(f"{tally.total() // 2:<6} replays version", *(f"{each:>12}" for each in OUTCOMES))
+    for name in names:
         for version in (1, 2):
-            print(f"{name:14} {version:7}", *(f"{tally[name, version, o]:12}" for o in outcomes))
+            counts = (f"{tally[name, version, each]:12}" for each in OUTCOMES)
+            print(f"{name:14} {version:7}", *counts, flush=True)
 
 
 if __name__ == "__main__":
