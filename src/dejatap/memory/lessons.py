@@ -2,13 +2,14 @@
 
 import re
 import uuid
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
 
 from dejatap.errors import InputError
+from dejatap.memory.relevance import Bearing, Relevance, Taught, chosen
 from dejatap.memory.shelf import Record, Shelf, digest, now
-from dejatap.memory.terms import app_named, likeness, terms_asked, terms_of
-from dejatap.memory.text import is_han, read
+from dejatap.memory.terms import terms_of
+from dejatap.memory.text import read
 from dejatap.memory.words import pattern
 from dejatap.screen import Signature, fold
 
@@ -17,9 +18,8 @@ MOST_LESSONS = 500
 MOST_SIGHTINGS = 4
 # Out of 100: a few words of a sentence may differ.
 ALIKE = 85
-# Chosen on tests/memory/data/lessons.json. A wrong lesson misleads, so none is better than a weak.
-RELEVANT = 0.34
-SHARE_OF_BEST = 0.65
+# Enough to bring a lesson back on the screen where it was learned, whatever the task.
+ON_ITS_SCREEN = 0.5
 
 _PLACE = ("lessons",)
 
@@ -70,14 +70,17 @@ class Lessons:
         self, task: str, app: str = "", screen: Signature | None = None, limit: int = 3
     ) -> list[Lesson]:
         lessons = self._sightings()
-        spread = Counter(term for seen in lessons.values() for term in _terms(seen))
-        scores = {
-            id_: max(_relevance(record, task, app, screen, spread) for record in seen.values())
-            for id_, seen in lessons.items()
-        }
-        floor = max(RELEVANT, SHARE_OF_BEST * max(scores.values(), default=0))
-        best = sorted(scores, key=lambda id_: (-scores[id_], -len(lessons[id_]), id_))[:limit]
-        return [_lesson(id_, lessons[id_]) for id_ in best if scores[id_] >= floor]
+        taught = {id_: {_taught(r) for r in seen.values()} for id_, seen in lessons.items()}
+        relevance = Relevance([_taught(_newest(seen)) for seen in lessons.values()], task, app)
+        bearings = {}
+        for id_, seen in lessons.items():
+            best = max(map(relevance.of, taught[id_]), key=lambda bearing: bearing.score)
+            here = screen and any(_was_on(record, screen) for record in seen.values())
+            bearings[id_] = (
+                Bearing(best.score + ON_ITS_SCREEN, best.shared | {id_}) if here else best
+            )
+        ranked = sorted(lessons, key=lambda id_: (-bearings[id_].score, -len(lessons[id_]), id_))
+        return [_lesson(id_, lessons[id_]) for id_ in chosen(bearings, ranked)[:limit]]
 
     def all(self) -> list[Lesson]:
         """Oldest first."""
@@ -117,8 +120,12 @@ def _lesson(id_: str, seen: dict[str, Record]) -> Lesson:
     return Lesson(id_, seen=len(seen), **fields)
 
 
-def _terms(seen: dict[str, Record]) -> frozenset[str]:
-    return terms_of(_newest(seen)["task"]) | terms_of(_newest(seen)["text"])
+def _taught(record: Record) -> Taught:
+    return Taught(record["text"], record["task"], record["app"])
+
+
+def _was_on(record: Record, screen: Signature) -> bool:
+    return bool(record["screen"]) and screen.same_page(Signature(**record["screen"]))
 
 
 def _merges(seen: dict[str, Record], text: str, app: str, written: bool) -> bool:
@@ -137,27 +144,3 @@ def _crux(text: str) -> tuple[object, ...]:
     quoted = [fold(text[start + 1 : end - 1]) for start, end in read(text).quotes]
     topics = {term for term in terms_of(text) if term[0] == "="}
     return len(pattern("negating").findall(fold(text))), re.findall(r"\d+", text), quoted, topics
-
-
-def _relevance(
-    record: Record, task: str, app: str, screen: Signature | None, spread: Counter[str]
-) -> float:
-    own, wanted = app_named(record["task"]), app_named(task)
-    names = terms_of(own) | terms_of(wanted)
-    named = bool(terms_of(own)) and terms_of(own) <= terms_of(task)
-    same_app = named or bool(app and record["app"] == app)
-    # The app in front may only be where the task starts, so it rules out less than a name does.
-    if own and wanted and not named and is_han(own[0]) == is_han(wanted[0]):
-        return 0
-    asked = terms_asked(task) - names
-    by_task = likeness(terms_asked(record["task"]) - names, asked, spread)
-    by_text = likeness(asked, terms_of(record["text"]), spread)
-    score = by_task + by_text / 2 if record["task"] else by_text
-    if screen and record["screen"] and screen.same_page(Signature(**record["screen"])):
-        return score + 0.6
-    if same_app:
-        return score + (0.15 if record["task"] else RELEVANT)
-    if record["app"]:
-        return score * (0.4 if app else 0.55 if own else 0.85)
-    # A person's lesson that is tied to nothing is meant for wherever its words come up.
-    return score * (1.5 if record["written"] and not record["task"] else 1)

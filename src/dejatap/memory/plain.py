@@ -4,7 +4,9 @@ A wrong yes is a wrong action and a wrong no is one model call, so every doubt i
 """
 
 import re
+from collections.abc import Sequence
 
+from dejatap.memory import phrases
 from dejatap.memory.text import is_han
 from dejatap.memory.words import pattern, words
 from dejatap.screen import fold
@@ -16,6 +18,8 @@ LONGEST_NAME = 4
 LONGEST_SENTENCE = 16
 
 ADDRESS = re.compile(r"[a-z0-9._%+-]+@[a-z0-9-]+(?:\.[a-z0-9-]+)+|https?://[!-+\--~]+")
+_TRAILS = re.compile(r"[A-Z].*\s[a-z]+$")
+_CAPITALISED = re.compile(r"\b[A-Z][a-z']*\b")
 _CLAUSE = re.compile(
     r"""(?<!\d)"|[a-z]{3}\+[a-z]{3}|[;!?。、\n“”「」『』《》()\[\]【】|→…—]|,(?!\d{3})|(?<!\d):|\s[-/+]+\s|->|--|\s&\s|&&"""
     r"""|(?<!\bdr)(?<!\bmr)(?<!\bms)(?<!\bmrs)(?<!\bst)(?<!\b[a-z])\.\s"""
@@ -27,24 +31,34 @@ def length(text: str) -> float:
     return sum(map(is_han, text)) / 2 + len(re.findall(r"[^\s\u3400-\u9fff]+", text))
 
 
-def is_one_value(value: str, longest_known: float = 0) -> bool:
+def is_one_value(value: str, examples: Sequence[str] = (), title: bool = False) -> bool:
     """True of the name of a thing: no clause, limit, count, time or verb comes with it."""
+    if _says_more(value, max([LONGEST_VALUE, *map(length, examples)])):
+        return False
+    # In "Union Square pronto" the capitals say where the name ends.
+    if examples and all(map(str.istitle, examples)) and _TRAILS.search(value):
+        return False
     text = _bare(value)
-    if _says_more(value, max(LONGEST_VALUE, longest_known)) or text in words("pronoun"):
+    if text in words("pronoun") or pattern("timing").search(text):
         return False
-    if pattern("leaning").match(text) and not pattern("whole").match(text):
-        return False
-    return not (
-        pattern("limiting", "acting", "doing", "timing", "counting").search(text)
-        or pattern("linking").search(text[1:-1])
+    if title and _is_title(value):
+        return _is_unqualified(_bare(_CAPITALISED.sub("_", value)))
+    whole = _tight(value)
+    return (
+        (_is_unqualified(text) or phrases.is_proper_noun(whole))
+        and phrases.is_noun_phrase(text if text.isascii() else whole)
+        and phrases.is_kind_of(whole, examples)
     )
 
 
-def is_one_name(value: str, longest_known: float = 0) -> bool:
-    short = length(fold(value)) <= max(LONGEST_NAME, longest_known)
-    # In "Dave again" the capitals say where the name ends.
-    trails = re.search(r"[A-Z].*\s[a-z]+$", value) or pattern("unnaming").search(_bare(value))
-    return short and not trails and is_one_value(value)
+def is_one_name(value: str, examples: Sequence[str] = ()) -> bool:
+    short = length(fold(value)) <= max([LONGEST_NAME, *map(length, examples)])
+    trails = _TRAILS.search(value) or pattern("unnaming").search(_bare(value))
+    # A channel or a shop may be called anything; the examples say whether these are people.
+    people = bool(examples) and all(phrases.is_person(_tight(known)) for known in examples)
+    if not short or trails or (people and not phrases.is_person(_tight(value))):
+        return False
+    return is_one_value(value, examples)
 
 
 def is_one_sentence(value: str, errand: bool) -> bool:
@@ -54,6 +68,20 @@ def is_one_sentence(value: str, errand: bool) -> bool:
     timed = (errand or text.isascii()) and pattern("timing").search(text)
     verb = pattern("acting").search(text, 1)
     return not (_says_more(value, LONGEST_SENTENCE) or timed or verb)
+
+
+def _is_title(value: str) -> bool:
+    """Capitals mark off a title as quotes do, as in "Nothing Else Matters"."""
+    return len(_CAPITALISED.findall(value)) > 1 and not pattern("untitling").search(fold(value))
+
+
+def _is_unqualified(text: str) -> bool:
+    if pattern("leaning").match(text) and not pattern("whole").match(text):
+        return False
+    return not (
+        pattern("limiting", "acting", "doing", "counting").search(text)
+        or pattern("linking").search(text[1:-1])
+    )
 
 
 def _says_more(value: str, longest: float) -> bool:
@@ -67,8 +95,11 @@ def _says_more(value: str, longest: float) -> bool:
     )
 
 
+def _tight(value: str) -> str:
+    """Folded, with no spaces in Chinese."""
+    return re.sub(r"(?<=[\u3400-\u9fff]) | (?=[\u3400-\u9fff])", "", fold(value).replace("’", "'"))
+
+
 def _bare(value: str) -> str:
-    """Folded, with no spaces in Chinese, and with the words that only look suspect blanked."""
-    text = re.sub(r"(?<=[\u3400-\u9fff]) | (?=[\u3400-\u9fff])", "", fold(value).replace("’", "'"))
-    text = ADDRESS.sub("_", text)
-    return pattern("innocent").blank(text, "_")
+    """Tight, and with the words that only look suspect blanked."""
+    return pattern("innocent").blank(ADDRESS.sub("_", _tight(value)), "_")

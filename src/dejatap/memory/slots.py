@@ -15,8 +15,8 @@ from dejatap.screen import fold
 
 SECRET = re.compile(r"\{secret:[^{}]+\}")
 _PHONE = re.compile(r"\+?(?:\(\d+\) ?)?\d(?:[ -]?\d){6,14}")
-# The name of a thing, something to do (a reminder), or something to say (a message).
-Holds = Literal["thing", "errand", "speech"]
+# The name of a thing or of a work, something to do (a reminder), or something to say (a message).
+Holds = Literal["thing", "title", "errand", "speech"]
 
 
 class Slot(BaseModel):
@@ -53,7 +53,7 @@ def holding(name: str, slot: Slot, before: str) -> Holds:
         return "errand"
     if _ends_with(before, "before_speech") or word in words("speech_names"):
         return "speech"
-    return "thing"
+    return "title" if word in words("title_names") else "thing"
 
 
 def is_plain(value: str, slot: Slot, holds: Holds = "thing") -> bool:
@@ -126,13 +126,14 @@ def _is_amount(text: str, slot: Slot) -> bool:
 
 def _is_like_examples(text: str, slot: Slot, holds: Holds) -> bool:
     """A slot whose examples are all addresses, times, days or amounts takes only the like."""
-    if holds != "thing":
+    if holds in ("errand", "speech"):
         return plain.is_one_sentence(text, errand=holds == "errand")
     shapes = {_shape(example) for example in slot.examples}
     if shapes and "" not in shapes:
         return _shape(text) in shapes and (_shape(text) != "amount" or _is_amount(text, slot))
-    longest = max(map(plain.length, slot.examples), default=0)
-    return (plain.is_one_name if slot.type == "name" else plain.is_one_value)(text, longest)
+    if slot.type == "name":
+        return plain.is_one_name(text, slot.examples)
+    return plain.is_one_value(text, slot.examples, title=holds == "title")
 
 
 def _shape(value: str) -> str:

@@ -23,6 +23,7 @@ def terms_of(text: str) -> frozenset[str]:
     folded = re.sub(
         r"\bwi[- ]fi\b|\be-mail", lambda found: re.sub("[- ]", "", found[0]), fold(text)
     )
+    folded = re.sub(r"[$¥€£](?=\d)", " money ", re.sub(r"\b(?:called|named)\b", "", folded))
     runs = _RUN.findall(_FIELD.sub(" ", folded))
     terms = _latin([run for run in runs if not is_han(run[0])])
     return frozenset(terms.union(*(_chinese(run) for run in runs if is_han(run[0]))))

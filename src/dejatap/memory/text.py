@@ -22,6 +22,7 @@ _MEANINGFUL = re.compile(
     r"[%#@&*]|(?<=\d)(?:[.:/,~-]|\s+)(?=\d)|(?<![a-z0-9.])[-.](?=\d)|(?<=[a-z0-9])[._](?=[a-z0-9])"
     r"|-(?=[a-z0-9._-]*@)"
 )
+_NARROW = {0x3000: 0x20, **{code + 0xFEE0: code for code in range(0x21, 0x7F)}}
 _PAUSE = frozenset(",.;:!?。、\n")
 
 
@@ -36,6 +37,17 @@ def unfold(source: str) -> tuple[str, list[int]]:
 
 def is_han(character: str) -> bool:
     return "\u3400" <= character <= "\u9fff" or character == "〇"
+
+
+def narrowed(value: str) -> str:
+    """With full-width digits and letters as a field expects them. Chinese keeps its commas."""
+    narrow = value.translate(_NARROW)
+    return "".join(
+        said
+        if said in "，；：！？（）～" and not narrow[max(at - 1, 0) : at + 2].isascii()
+        else plain
+        for at, (said, plain) in enumerate(zip(value, narrow, strict=True))
+    )
 
 
 def unquoted(value: str) -> str | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from dejatap.memory.slots import SECRET, Slot, holding, is_plain
-from dejatap.memory.text import HOLE, Span, Text, read, unfold, unquoted
+from dejatap.memory.text import HOLE, Span, Text, narrowed, read, unfold, unquoted
 from dejatap.memory.words import pattern
 from dejatap.screen import fold
 
@@ -156,6 +156,10 @@ def _fit(wording: Wording, text: Text, cut: tuple[Span, ...], slots: Mapping[str
         holds = holding(name, slots[name], lead)
         said, trimmed = _said(text, span)
         inner = unquoted(said)
+        said = narrowed(said) if inner is None else said
+        # Capitals mark nothing off in a task that gives every word one.
+        if holds == "title" and not re.search(r"\s[a-z]", text.source):
+            holds = "thing"
         value = said if inner is None else inner
         # In "tell Ann to wait please", the last word may be meant for Ann.
         if holds == "speech" and trimmed and inner is None:
