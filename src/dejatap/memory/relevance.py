@@ -84,9 +84,11 @@ class Relevance:
             return Bearing(0)
         score, shared = self._overlap(lesson, asked)
         if place < 1:
-            # With no sign of its app, a lesson needs most of its subject, and more than a verb.
+            # With no sign of its app, a lesson needs more than a verb in common, and either most
+            # of its own subject or all of the task.
+            score = score if set(filter(_is_word, asked)) <= shared else score**2
             things = {term for term in shared if not _deeds([term])}
-            return Bearing(score**2 * place if things and lesson.task else 0, shared)
+            return Bearing(score * place if things and lesson.task else 0, shared)
         if not lesson.task and pattern("always").search(fold(lesson.text)):
             return Bearing(max(score, RELEVANT), shared | {lesson.text})
         return Bearing(score, shared)
