@@ -2,13 +2,14 @@
 
 import io
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from PIL import Image, ImageFilter
 
 from dejatap.actions.secrets import mask_personal
 from dejatap.runs.events import Acted, Event, Reviewed
-from dejatap.runs.journal import Journal
+from dejatap.runs.journal import SCREENS_AT_HAND, Journal
 from dejatap.runs.result import Result, result_of
 from dejatap.screen import Bounds, Screen
 from dejatap.screen.dump import read_dump
@@ -24,6 +25,8 @@ class Shareable:
 
     def __init__(self, journal: Journal, masked: bool) -> None:
         self._journal = journal
+        # The journal's own cache of screens belongs to the thread that is running it.
+        self._stored = lru_cache(SCREENS_AT_HAND)(lambda each: Screen.parse(journal.kept(each)))
         self.masked = masked
         self.device = journal.device
         self.events: list[Event] = [
@@ -38,7 +41,7 @@ class Shareable:
         return _each_text(value, mask_personal) if self.masked else value
 
     def screen(self, reference: str) -> Screen:
-        screen = Screen.parse(self._journal.kept(reference))
+        screen = self._stored(reference)
         return screen.rewrite(mask_personal) if self.masked else screen
 
     @property
@@ -51,22 +54,31 @@ class Shareable:
                 return event.screen
         return ""
 
-    def picture(self, reference: str, of: str = "") -> bytes:
+    def picture(self, reference: str) -> bytes:
         """A small WebP. Where no tree says what to blank, masking blurs all of it."""
         image = Image.open(io.BytesIO(self._journal.kept(reference))).convert("RGB")
         image.thumbnail((PICTURE_WIDTH, 4 * PICTURE_WIDTH))
-        if self.masked:
-            screen = Screen.parse(self._journal.kept(of)) if of else None
-            if screen is None or screen.blind:
-                image = image.filter(ImageFilter.GaussianBlur(max(6, image.width * _BLUR)))
-            else:
-                scale = image.width / max(screen.size[0], 1)
-                for area in _personal_areas(screen):
-                    left, top, right, bottom = (round(edge * scale) for edge in area)
-                    image.paste("grey", (left - 1, top - 1, right + 1, bottom + 1))
+        screens = self._screens_in(reference) if self.masked else []
+        if self.masked and (not screens or screens[0].blind):
+            image = image.filter(ImageFilter.GaussianBlur(PICTURE_WIDTH * _BLUR))
+        for screen in screens:
+            scale = image.width / max(screen.size[0], 1)
+            for area in _personal_areas(screen):
+                left, top, right, bottom = (round(edge * scale) for edge in area)
+                image.paste("grey", (left - 1, top - 1, right + 1, bottom + 1))
         buffer = io.BytesIO()
         image.save(buffer, "WEBP", quality=70, method=1)
         return buffer.getvalue()
+
+    def _screens_in(self, picture: str) -> list[Screen]:
+        """A capture runs beside its step, so it may have caught the screen that came next."""
+        references, steps = [], self._journal.steps
+        for place, record in enumerate(steps):
+            if record.picture == picture:
+                following = [each.acting.before for each in steps[place + 1 : place + 2]]
+                references += [record.acting.before, *(following or [self.last_screen])]
+                references += [record.acted.after] if record.acted else []
+        return [self._stored(each) for each in dict.fromkeys(references) if each]
 
 
 def _personal_areas(screen: Screen) -> Iterator[Bounds]:

@@ -9,8 +9,8 @@ from dejatap.actions.call import Call
 from dejatap.runs.masking import Shareable
 from dejatap.screen import Bounds, Element, Screen
 
-# Type sizes, in hundredths of the display's width: about 10 and 17 sp on a phone.
-_SMALLEST, _LARGEST = 2.4, 4.4
+# Type sizes, in hundredths of the display's width: about 8 and 17 sp on a phone.
+_SMALLEST, _LARGEST = 2.0, 4.4
 _LINE_HEIGHT = 1.2
 _LONGEST_TEXT = 300
 _FINGER = 0.05
@@ -42,7 +42,7 @@ def figure_of(
     target = call and _target(call, screen)
     return Figure(
         size=(max(screen.size[0], 1), max(screen.size[1], 1)),
-        picture=data_url(run.picture(picture, reference)) if picture else "",
+        picture=data_url(run.picture(picture)) if picture else "",
         shapes=[] if picture else [s for e in screen.elements if (s := _shape(e, screen))],
         mark=_place(target, screen) if target else "",
         blurred=bool(picture) and run.masked and screen.blind,

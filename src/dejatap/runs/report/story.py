@@ -76,7 +76,7 @@ def _is_told(event: e.Event) -> bool:
         case e.Trying():
             return event.attempt > 1
         case e.Planned():
-            return bool(event.values or event.limits or len(event.goals) > 1)
+            return bool(event.limits or len(event.goals) > 1)
     return isinstance(event, (e.Acting, *_TOLD))
 
 
