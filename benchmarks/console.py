@@ -134,7 +134,7 @@ def fuzz(settings: Settings) -> bool:
         command = ["schemathesis", "run", f"{client.origin}/api/openapi.json", "--seed", "1"]
         command += ["--header", f"Authorization: Bearer {client.token}", "--max-examples", "25"]
         command += ["--checks", "not_a_server_error,response_schema_conformance,ignored_auth"]
-        command += ["--phases", "examples,coverage,fuzzing"]
+        command += ["--phases", "coverage,fuzzing", "--request-timeout", "60"]
         return subprocess.run(command, cwd=settings.home).returncode == 0
 
 

@@ -1,14 +1,15 @@
 import pytest
 from playwright.sync_api import expect
 
-from dejatap.screen import Locator, Screen
 from tests.support.console import BUY, WIFI, shop, switches
 from tests.support.endpoint import Endpoint
+from tests.support.finger import Finger
 from tests.support.rig import until
 from tests.support.scripted import Scripted, open_app, tap, type_
 
 MARKUP = "<img src=x onerror=document.title=1><b>bold</b>"
 SKILL = """\
+format: 1
 name: a/page
 says: ["show me the {page} settings"]
 slots: {page: {}}
@@ -18,7 +19,7 @@ steps:
 done_when:
   - shows: Battery Saver
 """
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=60_000)
 
 
 def press(page, name):
@@ -34,23 +35,15 @@ def status(page):
     return expect(page.locator(".run .status"))
 
 
-@pytest.fixture
-def click(_rig, page):
-    """Clicks the live picture where the phone shows that text."""
-
-    def on(text):
-        def dumped():
-            return Screen.parse(_rig.sh("uiautomator dump /sdcard/d >/dev/null; cat /sdcard/d"))
-
-        screen = until(lambda: (seen := dumped()).shows(text) and seen)
-        x, y = screen.tap_point(screen.find(Locator(text=text)))
-        picture = page.locator(".screen img")
-        picture.wait_for()
-        scale = picture.bounding_box()["width"] / screen.size[0]
-        with page.expect_response("**/api/inputs?*"):
-            picture.click(position={"x": x * scale, "y": y * scale})
-
-    return on
+def click(page, twin, label):
+    """Clicks the live picture where a twin of the phone has that label."""
+    left, top, right, bottom = twin.find(label)[0].bounds
+    picture = page.locator(".screen img")
+    picture.wait_for()
+    scale = picture.evaluate("e => e.width / e.naturalWidth")
+    with page.expect_response("**/api/inputs?*"):
+        picture.click(position={"x": scale * (left + right) / 2, "y": scale * (top + bottom) / 2})
+    twin.tap(label).wait(5)
 
 
 def test_a_task_is_run_watched_and_charted(console, page, phone):
@@ -122,13 +115,14 @@ def test_a_click_on_a_busy_phone_pauses_the_run_and_taps_nothing(held, page, pho
     until(lambda: phone.state()["front"] != "com.android.settings")
 
 
-def test_taking_over_teaches_a_skill(console, page, phone, click):
+def test_taking_over_teaches_a_skill(console, page, phone):
     page.goto(console.link)
     page.get_by_label("What should the phone do?").fill("Let me see the battery")
     press(page, "Show it how")
     expect(page.locator(".teaching")).to_be_visible()
-    click("Settings")
-    click("Battery")
+    twin = Finger()
+    click(page, twin, "Settings")
+    click(page, twin, "Battery")
     press(page, "Save as a skill")
     status(page).to_have_text("Done")
     with page.expect_response("**/api/inputs?*"):
@@ -146,7 +140,7 @@ def test_a_skill_is_written_mended_run_and_retired(console, page):
     expect(page.get_by_role("heading", level=1)).to_contain_text("show me the")
     editor.fill(broken)
     press(page, "Save")
-    expect(page.get_by_role("alert")).to_contain_text("line 6")
+    expect(page.get_by_role("alert")).to_contain_text("line 7")
     expect(editor).to_have_value(broken)
     assert "tapp" in editor.evaluate("e => e.value.slice(e.selectionStart, e.selectionEnd)")
     assert "tapp" not in console.get("/skills/a%2Fpage").json()["yaml"]

@@ -12,7 +12,11 @@ export function status(run) {
 }
 
 const figures = (pairs) =>
-  h("dl.figures", {}, pairs.map(([name, value]) => h("", {}, h("dt", {}, name), h("dd", {}, value))));
+  h(
+    "dl.figures",
+    {},
+    pairs.map(([name, value]) => h("", {}, h("dt", {}, name), h("dd", {}, value))),
+  );
 
 function question(asked, reply) {
   const answer = h("input", { required: true, autocomplete: "off" });
@@ -33,7 +37,12 @@ function question(asked, reply) {
     ".question.stack",
     { role: "group", tabindex: -1, "aria-label": t(`wants.${asked.wants}`) },
     h("", {}, h("b", {}, t(`wants.${asked.wants}`)), h("p", {}, asked.text)),
-    asked.shown.length > 0 && h("ul.quotes", {}, asked.shown.map((text) => h("li", {}, text))),
+    asked.shown.length > 0 &&
+      h(
+        "ul.quotes",
+        {},
+        asked.shown.map((text) => h("li", {}, text)),
+      ),
     h(".row", {}, ways[asked.wants]),
   );
 }
@@ -44,7 +53,14 @@ function outcome(run) {
   return [
     run.answer !== null && part("answer", h("p.answer", {}, answer)),
     run.evidence.length > 0 &&
-      part("evidence", h("ul.quotes", {}, run.evidence.map((text) => h("li", {}, text)))),
+      part(
+        "evidence",
+        h(
+          "ul.quotes",
+          {},
+          run.evidence.map((text) => h("li", {}, text)),
+        ),
+      ),
     run.reason && h("p.reason", {}, run.reason),
     figures([
       [t("source.explored"), run.steps.explored],

@@ -46,18 +46,22 @@ function stepLine(run, { step, commit, pictured }) {
 }
 
 export function timeline(run) {
-  const node = h("ol.timeline", { "aria-label": t("steps") });
+  const node = h("ol.timeline", { "aria-label": t("steps"), tabindex: 0 });
   const steps = new Map();
 
   function add(event) {
+    const atEnd = node.scrollHeight - node.scrollTop - node.clientHeight < 1;
     if (event.step) {
       const { number } = event.step;
       if (!steps.has(number)) steps.set(number, node.appendChild(h("li.step")));
       fill(steps.get(number), stepLine(run, event));
     } else if (knows(`event.${event.kind}`)) {
-      const text = ["learned", "recalled"].includes(event.kind) ? skillLink(event.text) : event.text;
+      const text = ["learned", "recalled"].includes(event.kind)
+        ? skillLink(event.text)
+        : event.text;
       node.append(h("li.remark", {}, h("span", {}, h("b", {}, t(`event.${event.kind}`)), text)));
     }
+    if (atEnd) node.scrollTop = node.scrollHeight;
   }
   return { node, add };
 }

@@ -9,7 +9,12 @@ const lesson = ({ text, task, app, run }) =>
     "li.lesson",
     {},
     h("p", {}, text),
-    h("small.muted.row", {}, app, task && (run ? h("a", { href: `#runs/${run}` }, task) : h("span", {}, task))),
+    h(
+      "small.muted.row",
+      {},
+      app,
+      task && (run ? h("a", { href: `#runs/${run}` }, task) : h("span", {}, task)),
+    ),
   );
 
 function tree({ screens, ways }) {
@@ -20,7 +25,11 @@ function tree({ screens, ways }) {
   function branch(screen, way) {
     const met = numbers.has(screen);
     if (!met) numbers.set(screen, numbers.size + 1);
-    const name = h(met ? "span.place.met" : "span.place", {}, t("map.screen", { n: numbers.get(screen) }));
+    const name = h(
+      met ? "span.place.met" : "span.place",
+      {},
+      t("map.screen", { n: numbers.get(screen) }),
+    );
     const onward = met ? [] : leaving(screen).map((next) => branch(next.end, next));
     const label = h(".row", {}, name, way && h("span.muted", {}, action(way.action)));
     return h("li", {}, label, onward.length > 0 && h("ul", {}, onward));
@@ -28,17 +37,35 @@ function tree({ screens, ways }) {
 
   const arrivals = (screen) => ways.filter((way) => way.end === screen).length;
   const starts = [...Array(screens).keys()].sort((one, other) => arrivals(one) - arrivals(other));
-  return h("ul.tree", {}, starts.map((screen) => !numbers.has(screen) && branch(screen)));
+  return h(
+    "ul.tree",
+    {},
+    starts.map((screen) => !numbers.has(screen) && branch(screen)),
+  );
 }
 
 const appMap = (map) =>
   h(
     "section.card.stack",
     {},
-    h("", {}, h("h3", {}, map.app), h("small.muted", {}, t("map.size", { ...map, ways: map.ways.length }))),
+    h(
+      "",
+      {},
+      h("h3", {}, map.app),
+      h("small.muted", {}, t("map.size", { ...map, ways: map.ways.length })),
+    ),
     map.screens > 0 && tree(map),
     map.popups.length > 0 &&
-      h("", {}, h("small.muted", {}, t("map.popups")), h("ul.quotes", {}, map.popups.map((text) => h("li", {}, text)))),
+      h(
+        "",
+        {},
+        h("small.muted", {}, t("map.popups")),
+        h(
+          "ul.quotes",
+          {},
+          map.popups.map((text) => h("li", {}, text)),
+        ),
+      ),
   );
 
 export async function memoryPage(signal) {

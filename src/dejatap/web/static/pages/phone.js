@@ -51,11 +51,18 @@ function limits() {
   const boxes = COMMITS.map((kind) => h("input", { type: "checkbox", value: kind }));
   const spend = h("input", { type: "number", min: 0, step: "any" });
   const [apps, secrets] = [h("input"), h("input", { placeholder: "SHOP_PASSWORD" })];
-  const names = (input) => input.value.split(/[,，]/).map((name) => name.trim()).filter(Boolean);
+  const names = (input) =>
+    input.value
+      .split(/[,，]/)
+      .map((name) => name.trim())
+      .filter(Boolean);
   const allowed = () => boxes.filter((box) => box.checked).map((box) => box.value);
   const reminder = h("span.row");
   const onchange = () =>
-    fill(reminder, allowed().map((kind) => h("span.tag.failed", {}, t(`commit.${kind}`))));
+    fill(
+      reminder,
+      allowed().map((kind) => h("span.tag.failed", {}, t(`commit.${kind}`))),
+    );
   const node = h(
     "details",
     { onchange },
@@ -66,7 +73,13 @@ function limits() {
       h("legend", {}, t("allow")),
       boxes.map((box) => h("label.tick", {}, box, t(`commit.${box.value}`))),
     ),
-    h(".fields", {}, field(t("spend"), spend), field(t("apps"), apps), field(t("secrets"), secrets)),
+    h(
+      ".fields",
+      {},
+      field(t("spend"), spend),
+      field(t("apps"), apps),
+      field(t("secrets"), secrets),
+    ),
   );
   const read = () => ({
     allow: allowed(),
@@ -81,7 +94,8 @@ function composer(attempt, query) {
   const [start, options] = [starter(), limits()];
   const onkeydown = (event) => {
     // An input method takes Enter to mean that its candidate is chosen.
-    if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.keyCode === 229) return;
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.keyCode === 229)
+      return;
     event.preventDefault();
     node.requestSubmit();
   };
@@ -113,7 +127,12 @@ function teaching(task, attempt, query) {
     h(".row", {}, h("span.tag.status.running", {}, t("teaching"))),
     h("h1", {}, task),
     h("p.muted", {}, t("teaching.how")),
-    h(".row", {}, button(".primary", end("save"), t("save.skill")), button("", end("cancel"), t("cancel"))),
+    h(
+      ".row",
+      {},
+      button(".primary", end("save"), t("save.skill")),
+      button("", end("cancel"), t("cancel")),
+    ),
   );
 }
 
@@ -136,7 +155,8 @@ export async function phonePage(signal) {
     if (device.run !== shown.run) {
       leaveRun?.abort();
       leaveRun = new AbortController();
-      card = device.run && runCard(device.run, AbortSignal.any([signal, leaveRun.signal]), "h2", look);
+      card =
+        device.run && runCard(device.run, AbortSignal.any([signal, leaveRun.signal]), "h2", look);
       fill(latest, card?.node ?? empty(t("no.run"), t("no.run.about")));
     }
     if (device.busy !== shown.busy || device.run !== shown.run) card?.update(device.busy);

@@ -24,7 +24,8 @@ const line = (run) =>
 
 export async function runsPage(signal) {
   const [list, pager, trouble] = [h(""), h(".row.pager"), problems()];
-  const turn = (pages) => () => load(offset + pages * PAGE).then(() => scrollTo(0, 0), trouble.show);
+  const turn = (pages) => () =>
+    load(offset + pages * PAGE).then(() => scrollTo(0, 0), trouble.show);
   const [newer, older] = [button("", turn(-1), t("newer")), button("", turn(1), t("older"))];
   const search = h("input", {
     type: "search",
@@ -36,7 +37,11 @@ export async function runsPage(signal) {
 
   async function load(from) {
     const mine = ++asked;
-    const runs = await get("/runs", { limit: PAGE + 1, offset: from, search: search.value }, signal);
+    const runs = await get(
+      "/runs",
+      { limit: PAGE + 1, offset: from, search: search.value },
+      signal,
+    );
     if (mine !== asked) return;
     offset = from;
     const nothing = search.value ? empty(t("no.match")) : empty(t("no.run"), t("no.runs.about"));

@@ -63,7 +63,12 @@ export async function skillsPage(signal) {
 
 function editor(yaml, saved) {
   const [trouble, note] = [problems(), h("small.muted", { role: "status" })];
-  const about = { "aria-label": t("yaml"), spellcheck: "false", autocapitalize: "off", wrap: "off" };
+  const about = {
+    "aria-label": t("yaml"),
+    spellcheck: "false",
+    autocapitalize: "off",
+    wrap: "off",
+  };
   const text = h("textarea.code", { ...about, oninput: () => fill(note) }, yaml);
   text.rows = Math.min(24, yaml.split("\n").length + 1);
 
@@ -129,7 +134,11 @@ export async function skillPage(signal, name) {
       paint(await patch(`/${path(name)}`, { retired: !skill.retired }));
       head.querySelector("button").focus();
     };
-    const retire = button("", () => trouble.attempt(toggle), t(skill.retired ? "restore" : "retire"));
+    const retire = button(
+      "",
+      () => trouble.attempt(toggle),
+      t(skill.retired ? "restore" : "retire"),
+    );
     return fill(
       head,
       h(
