@@ -1,12 +1,14 @@
 """Settings: arguments override `DEJATAP_*` variables, which override `.env`."""
 
-import codecs
 import io
+import json
+import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
 import platformdirs
-from dotenv import dotenv_values
+from dotenv.parser import parse_stream
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import (
     BaseSettings,
@@ -19,6 +21,9 @@ from dejatap.errors import InputError
 
 PREFIX = "DEJATAP_"
 Vision = Literal["auto", "always", "never"]
+# In quotes, as Explorer copies it, the \t of C:\tools would be read as a tab.
+_WINDOWS_PATH = re.compile(r"""=[ \t]*(["'])[A-Za-z]:\\(?!\\).*?\1""")
+_OURS = re.compile(rf"\s*(?:(?:export|set) +|\$env:)?(?:{PREFIX}|\w+_API_KEY)", re.IGNORECASE)
 
 
 class Settings(BaseSettings):
@@ -98,7 +103,18 @@ def dotenv() -> dict[str, str]:
     path = Path(".env")
     if not path.is_file():
         return {}
-    values = dotenv_values(stream=io.StringIO(read_text(path)), interpolate=False)
+    text = _WINDOWS_PATH.sub(lambda found: found[0].replace("\\", "\\\\"), read_text(path))
+    values = {}
+    for name, value, (source, first), _ in parse_stream(io.StringIO(text)):
+        if name and value is not None:
+            values[name] = value
+        # The file may be another program's too, whose lines are not ours to refuse.
+        elif ours := _OURS.match(source):
+            line = first + ours[0].count("\n")
+            raise InputError(
+                f".env, line {line}: this cannot be read.",
+                fix="Write NAME=value with a plain =, and close any quote.",
+            )
     return {name: value for name, value in values.items() if value}
 
 
@@ -108,11 +124,8 @@ def read_text(path: Path) -> str:
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.", fix="Check the path.") from None
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"
-    else:
-        encoding = "utf-8-sig"
-    try:
-        return data.decode(encoding).replace("\r\n", "\n").replace("\r", "\n")
-    except UnicodeDecodeError:
-        raise InputError(f"{path} is not Unicode text.", fix="Save it as UTF-8.") from None
+    with suppress(UnicodeDecodeError):
+        # A NUL is UTF-16 that PowerShell's >> has added to a file in another encoding.
+        if "\0" not in (text := data.decode(json.detect_encoding(data))):
+            return text.replace("\r\n", "\n").replace("\r", "\n")
+    raise InputError(f"{path} is not Unicode text.", fix="Save it as UTF-8.")

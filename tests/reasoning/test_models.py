@@ -383,6 +383,15 @@ def test_a_key_in_dotenv_goes_only_to_its_provider(connect, endpoint, tmp_path):
     assert endpoint.requests[1].body["model"] == "qwen3:8b"
 
 
+def test_a_providers_address_in_dotenv_is_where_its_key_goes(endpoint, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    lines = f"VLLM_BASE_URL={endpoint.url}\nVLLM_API_KEY=mine\n"
+    (tmp_path / ".env").write_text(lines, encoding="utf-8")
+    endpoint.script = in_turn("hi")
+    Model("vllm:any", Settings(), Usage()).ask_text(lambda _: Prompt("", "Hello"), str)
+    assert endpoint.requests[0].key == "mine"
+
+
 def test_any_langchain_model_will_do():
     assert ask(Model(FakeListChatModel(responses=["no", GOOD]), Settings(), Usage())) == WANTED
 

@@ -70,6 +70,11 @@ PROVIDERS = {
 _COMPATIBLE = Provider("openai", "")
 
 
+def _variable(*names: str) -> str:
+    values = (place.get(name) for place in (os.environ, dotenv()) for name in names)
+    return next(filter(None, values), "").strip()
+
+
 @dataclass(frozen=True)
 class Endpoint:
     provider: Provider
@@ -89,7 +94,7 @@ class Endpoint:
                 fix=f"Write provider:name, with one of {', '.join(PROVIDERS)}; or set "
                 "DEJATAP_BASE_URL to an OpenAI-compatible server.",
             )
-        url = settings.base_url or os.environ.get(f"{provider.name.upper()}_BASE_URL")
+        url = settings.base_url or _variable(f"{provider.name.upper()}_BASE_URL")
         url = (url or provider.url).strip().rstrip("/").removesuffix("/chat/completions")
         return cls(provider, model, url, settings)
 
@@ -129,9 +134,7 @@ class Endpoint:
     def key(self) -> str:
         if self.settings.api_key:
             return self.settings.api_key.get_secret_value().strip()
-        places = (os.environ, dotenv())
-        keys = (place.get(name) for place in places for name in self.provider.variables)
-        return next(filter(None, keys), "").strip()
+        return _variable(*self.provider.variables)
 
     def connect(self) -> "BaseChatModel":
         key = self.key
