@@ -1,8 +1,12 @@
 """Learning a skill from what a person does, with no model."""
 
+import math
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -11,20 +15,25 @@ from typing import TYPE_CHECKING
 from dejatap.actions.call import Taken
 from dejatap.actions.secrets import Secrets
 from dejatap.actions.watch import Watch
-from dejatap.agent.demonstration import Demonstration
+from dejatap.agent.demonstration import Demonstration, is_typing
 from dejatap.agent.run import Control
 from dejatap.agent.turns import turn_on
 from dejatap.devices.android import touches
-from dejatap.errors import DejatapError, InputError
+from dejatap.errors import ActionError, InputError
 from dejatap.memory.learning import Success, learn, steps_of_recording
 from dejatap.runs.events import Acted, Acting, Ended, Learned, Started
 from dejatap.runs.journal import Journal
 from dejatap.runs.order import Order
 from dejatap.runs.result import Result
-from dejatap.screen import compare
+from dejatap.screen import Screen, compare
 
 if TYPE_CHECKING:
     from dejatap.agent.runner import Runner
+
+# Seconds, from a finger's coming down to the report of its lifting.
+LONGEST_TOUCH = 5
+# Seconds. Nobody answers a change sooner, so a touch reported by then is what caused it.
+REACTION = 0.3
 
 
 def from_recording(runner: "Runner", task: str, folder: Path, control: Control) -> Result:
@@ -41,35 +50,57 @@ def from_touches(
     device = runner.device()
     with turn_on(device, "a lesson"):
         watch = Watch(device, Secrets({}), runner.settings.patience)
-        shown = Demonstration(watch.still())
-        felt: deque[touches.Touch | DejatapError] = deque()
-        stream = touches.watch(device)
-
-        def feel() -> None:
-            try:
-                for touch in stream:
-                    felt.append(touch)
-            except DejatapError as error:
-                felt.append(error)
-
-        threading.Thread(target=feel, daemon=True).start()
-        asking = threading.Thread(target=until_done, daemon=True)
-        asking.start()
-        for _ in watch.readings(float("inf")):
-            over = not asking.is_alive()
-            # A reading counts only if no touch came while it was made: it might be of either side.
-            if not felt:
-                shown.see(watch.screen)
-            while felt:
-                if isinstance(touch := felt.popleft(), DejatapError):
-                    raise touch
-                shown.touch(touch)
-            if over:
-                break
-        steps = shown.steps(watch.still())
-        version = device.app_version(steps[-1].after.app) if steps else ""
-        success = Success(task, steps, device.now().date(), app_version=version)
+        shown = Demonstration(watch.still(), _picture(watch))
+        _follow(shown, watch, until_done, control)
+        last, picture = watch.still(), _picture(watch)
+        steps = shown.steps(last)
+        version = device.app_version(last.app) if steps else ""
+        today = device.now().date()
+    success = Success(task, steps, today, app_version=version, last_picture=picture)
     return teach(runner, success, device.name, control)
+
+
+def _picture(watch: Watch) -> bytes | None:
+    with suppress(ActionError):
+        return watch.screenshot() if watch.screen.blind else None
+    return None
+
+
+def _follow(
+    shown: Demonstration, watch: Watch, until_done: Callable[[], object], control: Control
+) -> None:
+    """A touch is reported after it has had its effect, so readings wait for their turn."""
+    stop = threading.Event()
+    stream = touches.watch(watch.device, stop)
+    felt: deque[touches.Touch] = deque()
+    seen: deque[tuple[float, Screen, bytes | None]] = deque()
+
+    def catch_up(until: float) -> None:
+        while felt or (seen and seen[0][0] < until):
+            if seen and (not felt or seen[0][0] < felt[0].at):
+                shown.see(*seen.popleft()[1:])
+            else:
+                shown.touch(felt.popleft())
+
+    asking = threading.Thread(target=until_done, daemon=True)
+    with ThreadPoolExecutor(1, "touches") as thread:
+        feeling = thread.submit(lambda: deque(map(felt.append, stream), maxlen=0))
+        try:
+            asking.start()
+            last = watch.screen
+            for screen in watch.readings(math.inf):
+                # Whoever types does not wait for the screen.
+                picture, lag = _picture(watch), 0 if is_typing(last, screen) else REACTION
+                if picture or (screen.digest, screen.keyboard) != (last.digest, last.keyboard):
+                    seen.append((time.monotonic() + lag, screen, picture))
+                last = screen
+                catch_up(time.monotonic() - LONGEST_TOUCH)
+                if feeling.done() or control.stop.is_set() or not asking.is_alive():
+                    break
+        finally:
+            stop.set()
+        feeling.result()
+    catch_up(math.inf)
 
 
 def _check(task: str) -> None:
@@ -79,7 +110,7 @@ def _check(task: str) -> None:
 
 def teach(runner: "Runner", success: Success, device: str, control: Control) -> Result:
     """Store the skill, and a run that holds what was shown."""
-    skill = learn(success) if success.steps else None
+    skill = learn(success) if success.steps and not control.stop.is_set() else None
     # A password or a PIN is in the steps as they were shown, and perhaps in the task.
     private = skill is None or any(slot.secret for slot in skill.slots.values())
     task = skill.says[0] if skill and private else success.task
@@ -88,7 +119,8 @@ def teach(runner: "Runner", success: Success, device: str, control: Control) -> 
     journal.append(Started(device=device, reasoner="a person"))
     if skill is None:
         reason = "Nothing was learned: no step was seen that can be repeated and checked."
-        journal.append(Ended(status="failed", reason=reason))
+        stopped = Ended(status="stopped", reason="It was stopped, and nothing was learned.")
+        journal.append(stopped if control.stop.is_set() else Ended(status="failed", reason=reason))
         return journal.result()
     if not private:
         _record(journal, success.steps)

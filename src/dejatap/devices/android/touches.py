@@ -3,8 +3,9 @@
 import math
 import re
 import socket
+import time
 from collections.abc import Generator, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from threading import Event
 from typing import Literal
 
@@ -41,6 +42,8 @@ class Touch:
     kind: Kind
     start: Point
     end: Point
+    at: float = field(default_factory=time.monotonic, compare=False)
+    """When the finger came down."""
 
 
 @dataclass(frozen=True)
@@ -94,8 +97,10 @@ def _touches(
     with stream, device.link.talking():
         for event in getevent.events(_lines(stream, stop), panels):
             if isinstance(event, Stroke):
+                at = time.monotonic() - event.seconds
                 rotation = device.display.rotation()
-                yield interpret(event, device.display.size(rotation), rotation, navigation)
+                touch = interpret(event, device.display.size(rotation), rotation, navigation)
+                yield replace(touch, at=at)
             elif event in KEYS:
                 yield Touch(KEYS[event], (0, 0), (0, 0))
 

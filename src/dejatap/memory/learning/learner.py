@@ -49,7 +49,7 @@ def learn_plan(
 
 def _learn(success: Success) -> Skill:
     old = success.mends
-    drafts, secrets = without_secrets(pruning.drafts_of(success.steps))
+    drafts, secrets = without_secrets(pruning.drafts_of(success.steps), success.task)
     drafts = replayed(drafts, old) if old else drafts
     drafts = pruning.with_scrolls_folded(pruning.with_apps_opened(drafts))
     drafts = pruning.without_detours(with_loops(drafts, success.task), success)

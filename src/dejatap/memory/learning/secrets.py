@@ -1,18 +1,22 @@
 """Keeping passwords and PINs out of a skill."""
 
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import takewhile
 
 from dejatap.actions.call import Call
 from dejatap.memory.learning import words
-from dejatap.memory.learning.drafts import Draft
+from dejatap.memory.learning.drafts import Draft, Unsafe
 from dejatap.memory.slots import SECRET
 
 SHORTEST_PIN = 4
 
 
-def without_secrets(drafts: list[Draft]) -> tuple[list[Draft], dict[str, str]]:
+def without_secrets(drafts: list[Draft], task: str) -> tuple[list[Draft], dict[str, str]]:
     """The steps with placeholders, and the placeholder for each secret that was in the clear."""
+    unread = sum(draft.action == "tap_at" and draft.before.blind for draft in drafts)
+    if unread >= SHORTEST_PIN and words.has("pin", task):
+        raise Unsafe("the pictures of its targets may be the digits of a PIN")
     found: dict[str, str] = {}
 
     def placeholder(kind: str, secret: str) -> str:
@@ -20,10 +24,9 @@ def without_secrets(drafts: list[Draft]) -> tuple[list[Draft], dict[str, str]]:
         return found.setdefault(secret, f"{{secret:{kind}{others + 1 if others else ''}}}")
 
     kept = []
-    for on_pad, group in groupby(drafts, _is_key_of_pad):
-        run = list(group)
-        if on_pad and _is_pin(run):
-            digits = "".join(key.name or "?" for key in run)
+    for run in _entries(drafts):
+        if _is_key_of_pad(run[0]) and _is_pin(run):
+            digits = _entered(run)
             commit = next((key.commit for key in run if key.commit), None)
             call = Call(
                 action="enter_pin", args={"text": placeholder("PIN", digits)}, commit=commit
@@ -37,6 +40,28 @@ def without_secrets(drafts: list[Draft]) -> tuple[list[Draft], dict[str, str]]:
                 draft = replace(draft, call=call)
             kept.append(draft)
     return kept, found
+
+
+def _entries(drafts: list[Draft]) -> Iterator[list[Draft]]:
+    """Each step alone, but the taps on a pad together, from its first digit to its last."""
+    at = 0
+    while at < len(drafts):
+        end = at
+        for place in range(at, len(drafts) if _is_key_of_pad(drafts[at]) else at):
+            draft = drafts[place]
+            if _is_key_of_pad(draft):
+                end = place
+            elif not (_has_pad(draft) and draft.effect in ("none", "state", "content")):
+                break
+        yield drafts[at : end + 1]
+        at = end + 1
+
+
+def _entered(keys: list[Draft]) -> str:
+    digits = ""
+    for key in keys:
+        digits = digits + (key.name or "?") if _is_key_of_pad(key) else digits[:-1]
+    return digits
 
 
 def _is_password(draft: Draft) -> bool:
@@ -53,19 +78,27 @@ def _is_key_of_pad(draft: Draft) -> bool:
         return _asks_for_pin(draft)
     if draft.action != "tap" or not (len(draft.name) == 1 and draft.name.isdecimal()):
         return False
-    shown = {element.words for element in draft.before.elements}
-    return shown.issuperset("0123456789")
+    return _has_pad(draft)
+
+
+def _has_pad(draft: Draft) -> bool:
+    return {element.words for element in draft.before.elements}.issuperset("0123456789")
 
 
 def _is_pin(keys: list[Draft]) -> bool:
     """A dialler or a calculator shows what is entered, and a PIN pad does not."""
     if len(keys) < SHORTEST_PIN:
         return bool(keys[0].name) and _asks_for_pin(keys[0])
-    entered = "".join(key.name for key in keys[:-1])
+    # What follows a correction or a calculator's operator is echoed in any case.
+    digits = takewhile(_is_key_of_pad, reversed(keys[:-1]))
+    entered = "".join(key.name for key in digits)[::-1]
     texts = keys[-1].before.texts(fields=True)
     echoed = any(entered in "".join(filter(str.isdecimal, text)) for text in texts)
     return _asks_for_pin(keys[0]) or not echoed
 
 
 def _asks_for_pin(draft: Draft) -> bool:
-    return any(e.password or words.has("pin", e.words) for e in draft.before.elements)
+    return any(
+        e.password or words.has("pin", e.words) or (e.words and not e.words.strip("•● "))
+        for e in draft.before.elements
+    )
