@@ -7,6 +7,7 @@ import pytest
 from dejatap.memory.files import dump_skill
 from dejatap.memory.learning import learn_plan
 from dejatap.memory.replay import Finished, Misfit
+from dejatap.memory.replay.seeing import items_of
 from dejatap.sim.apps.notes import PIN
 from dejatap.sim.apps.shop import PASSWORD
 from tests.support.trial import FEED, FOOD, GAME, NOTES, SHOP, Trial
@@ -284,3 +285,24 @@ def test_a_plan_has_slots_in_its_goals():
     assert plan.says == ["查{query}的最低价并记下"]
     assert plan.goals == ["在好物搜索{query}", "把最低价记到{{便签}}"]
     assert learn_plan("记下明天的天气", ["查6月2日的天气", "记下来"], {"day": "明天"}) is None
+
+
+def test_rows_that_a_model_chose_by_counting_become_a_loop():
+    phone = Trial().open(SHOP).forget()
+    for place in range(3):
+        if place:
+            phone.back()
+        phone.do("tap", items_of(phone.screen)[place].element, choose=f"第{place + 1}个商品")
+    skill = phone.learn("查看前3个商品详情", {"count": "3"})
+    other = Trial(seed=4).open(SHOP)
+    assert isinstance(other.replay(skill, count="5"), Finished)
+    assert len(set(other.state()["viewed"])) == 5
+
+
+def test_a_tab_that_a_model_chose_is_chosen_among_the_tabs_again():
+    phone = Trial().open(FOOD).forget()
+    phone.do("tap", "Drinks", choose="the category of the dish")
+    skill = phone.learn("show the category that cola is in")
+    other = Trial(seed=2).open(FOOD)
+    other.replay(skill, judge=lambda judge: judge.options.index("Drinks"))
+    assert other.actions()[-1] == "tap" and other.steps[-1].call.target.label == "Drinks"

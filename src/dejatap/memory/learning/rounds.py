@@ -21,12 +21,27 @@ def numbers_in(kind: str, task: str) -> set[int]:
 
 
 def with_loops(drafts: list[Draft], task: str) -> list[Draft]:
+    drafts = _without_counting(drafts)
     kept, at = [], 0
     while at < len(drafts):
         loop, length = _loop(drafts[at:], task) or (drafts[at], 1)
         kept.append(loop)
         at += length
     return kept
+
+
+def _without_counting(drafts: list[Draft]) -> list[Draft]:
+    """A model may call "the first item", "the second item" and so on judgments. They are none."""
+    counted = [draft for draft in drafts if numbers_in("place", draft.call.choose)]
+    places = [numbers_in("place", draft.call.choose) for draft in counted]
+    if len(counted) < 2 or places != [{n} for n in range(1, len(counted) + 1)]:
+        return drafts
+    return [
+        replace(draft, call=draft.call.model_copy(update={"choose": ""}))
+        if draft in counted
+        else draft
+        for draft in drafts
+    ]
 
 
 def _loop(drafts: list[Draft], task: str) -> tuple[Draft, int] | None:

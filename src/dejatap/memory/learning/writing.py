@@ -6,6 +6,7 @@ from typing import Any
 from pydantic import JsonValue
 
 from dejatap.memory.learning.drafts import Draft, Unsafe, mentions
+from dejatap.memory.learning.rounds import numbers_in
 from dejatap.memory.learning.values import Values, labels_of, place_asked, text_holding
 from dejatap.memory.replay.seeing import is_picked, items_of, switch_state
 from dejatap.memory.steps import (
@@ -140,6 +141,8 @@ class Writer:
         row, element = draft.row, draft.element
         if draft.action != "tap" or row is None or element is None:
             raise Unsafe(f"{draft.call.describe()} was a judgment, but not among a list's rows")
+        if numbers_in("place", draft.call.choose) & numbers_in("count", self.task) - {1}:
+            raise Unsafe("the task counts rows, and its steps over them are not alike")
         control = None
         if element is not row.element and row.title not in (e.words for e in element.walk()):
             control = draft.before.locator(element).in_any_row().map_text(self.values.put)

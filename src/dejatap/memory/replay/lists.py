@@ -137,7 +137,11 @@ def _rows(step: Step, screen: Screen) -> list[Row]:
     if step.within is None:
         return items_of(screen)
     around = screen.find(step.within)
-    return items_of(screen, around) if around else []
+    if around is None:
+        return []
+    # A bar of tabs is no list to the screen, yet a step that names it means its tabs.
+    own = [row for part in around.children if (row := screen.row_of(part)) and row.element is part]
+    return items_of(screen, own[0].element if own else around)
 
 
 def _gathered(seen: tuple[tuple[str, ...], ...], rows: list[Row]) -> tuple[tuple[str, ...], ...]:

@@ -110,6 +110,7 @@ def _finish(skill: Skill, cursor: Cursor, screen: Screen, picture: Picture) -> F
     if skill.steps[-1].read:
         answers = answers[-1:]
     evidence = [quote(sign, screen) for sign in signs if not sign.page or len(signs) == 1]
+    evidence = list(dict.fromkeys(evidence))
     return Finished(evidence, answers[0] if len(answers) == 1 else answers or None)
 
 
