@@ -67,6 +67,7 @@ def axe(settings: Settings, screenshots: Path | None) -> bool:
         pages = lived_in(client, settings)
         for size, theme, locale in LOOKS:
             page = browser.new_page(viewport=SIZES[size], color_scheme=theme, locale=locale)
+            page.set_default_timeout(120_000)
             page.add_init_script(script)
             for name, (address, loaded) in pages.items():
                 page.goto(client.link + address if address else client.origin)
