@@ -15,7 +15,7 @@ def memory():
     return Memory(InMemoryStore())
 
 
-@pytest.mark.parametrize("name", ["phrasings", "phrasings_2", "phrasings_3"])
+@pytest.mark.parametrize("name", ["phrasings", "phrasings_2", "phrasings_3", "phrasings_4"])
 def test_the_phrasings_that_the_matcher_was_tuned_on_are_read_rightly(name):
     phrasings = benchmark.load(Path(__file__).parent / "data" / f"{name}.jsonl")
     score = benchmark.score(benchmark.library(), phrasings)

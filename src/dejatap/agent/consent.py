@@ -6,8 +6,10 @@ from dejatap.actions import guard
 from dejatap.actions.call import Call
 from dejatap.actions.guard import Ask, Commit, Go, Ledger, Refuse, Repeat, Wanted
 from dejatap.actions.guard.effects import TAPS, touched
+from dejatap.actions.watch import names_in
 from dejatap.agent import handled, watching
-from dejatap.agent.run import Halt, Run
+from dejatap.agent.exploring import MOST_IDLE
+from dejatap.agent.run import OutOfSteps, Run
 from dejatap.agent.state import Cleared, Outcome, Pending, Work
 from dejatap.errors import ActionError
 from dejatap.runs.events import Answered, Asked, Committing, Noted, Reviewed
@@ -35,8 +37,11 @@ def clear(work: Work, run: Run) -> Cleared | None:
         if _is_for_handled(ruling, run):
             return _pass_over(work, run)
     except ActionError as error:
-        work.queue, work.warning = [], str(error)
-        work.outcome = Outcome(kind="stuck", reason=str(error)) if work.errand else None
+        work.queue, work.warning, work.heading = [], str(error), None
+        # The reasoner's decisions are counted as it makes them. Code would make this one again.
+        work.idle += pending.source not in ("explored", "healed")
+        stuck = work.errand or work.idle > MOST_IDLE
+        work.outcome = Outcome(kind="stuck", reason=str(error)) if stuck else None
         return None
     return _obey(work, run, ruling, element)
 
@@ -91,10 +96,7 @@ def _check_limits(run: Run) -> None:
     run.may_go_on()
     run.archive.check_room()
     if len(run.journal.steps) >= run.settings.max_steps:
-        raise Halt(
-            "failed",
-            f"It reached its limit of {run.settings.max_steps} steps. Raise it with --max-steps.",
-        )
+        raise OutOfSteps(run.settings.max_steps)
 
 
 def _completed(call: Call, run: Run) -> Call:
@@ -102,6 +104,9 @@ def _completed(call: Call, run: Run) -> Call:
     action = run.actions.get(call.action)
     if action is None:
         raise ActionError(f"There is no action {call.action}.")
+    for name in set(names_in(str(call.args))) - set(names_in(str(run.secrets.placeholders))):
+        if name in run.actions:
+            raise ActionError(f"The secret from {name} is not at hand. Call {name} again.")
     update: dict[str, object] = {"commit": action.commit or call.commit}
     if call.action in ("open_app", "close_app"):
         update["args"] = {"app": run.device.find_app(str(call.args.get("app"))).package}

@@ -5,7 +5,7 @@ from typing import Literal
 from dejatap.agent import handled, learning, planning, recovery, replaying
 from dejatap.agent.flow import Flow
 from dejatap.agent.reviewer import REVIEWER
-from dejatap.agent.run import Halt, Run, as_past
+from dejatap.agent.run import Halt, OutOfSteps, Run, as_past
 from dejatap.agent.state import Pending, Reviewing, Supervision, Work
 from dejatap.agent.steering import await_caller, review_only, steer
 from dejatap.agent.worker import WORKER
@@ -86,7 +86,14 @@ def _open_try(work: Work, run: Run) -> None:
 
 def work(state: Supervision, run: Run) -> Literal["review", "reflect"]:
     assert state.work
-    state.work = WORKER(state.work, run)
+    try:
+        state.work = WORKER(state.work, run)
+    except OutOfSteps as halt:
+        # No try is left, but where the steps went is worth a lesson for the next run.
+        if any(each.acting.source in ("explored", "healed") for each in run.steps_of(state.index)):
+            state.failure = halt.reason
+            reflect(state, run)
+        raise
     outcome = state.work.outcome
     assert outcome
     if outcome.kind == "refused" and not run.has_model:

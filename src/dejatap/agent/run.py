@@ -44,6 +44,13 @@ class Halt(Exception):
         self.final = final
 
 
+class OutOfSteps(Halt):
+    def __init__(self, limit: int) -> None:
+        super().__init__(
+            "failed", f"It reached its limit of {limit} steps. Raise it with --max-steps."
+        )
+
+
 @dataclass
 class Control:
     """The caller's hold on a run."""
@@ -81,9 +88,7 @@ class Run:
             ),
             self.may_go_on,
         )
-        self.watch.secrets_typed = any(
-            "{secret:" in str(record.acting.call.args) for record in self.journal.steps
-        )
+        self.watch.go_on_from(record.acting.call for record in self.journal.steps)
         self.camera = Camera(self.watch, self.journal)
         self.handled = Handled(self.archive, self.journal)
         self.aim: tuple[int, Element | None] | None = None

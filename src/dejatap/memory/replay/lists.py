@@ -56,7 +56,7 @@ def choose(
 ) -> Element | Cursor | Act | Judge | Misfit:
     """The element to tap once the row is known and in view; until then, the way there."""
     rows, search = _rows(step, screen), cursor.search
-    scroller = screen.scroller(rows[0].element) if rows else None
+    scroller = screen.scroller(rows[0].element) if rows else list_of(step, screen)
     if search.chosen == ():
         return Misfit(f"no row is {choice.question}")
     if search.chosen:
@@ -65,7 +65,8 @@ def choose(
             if wanted <= set(row.texts) and (element := _control(row, choice, screen)):
                 return element
         return seek(scroller, "up", cursor, screen) or Misfit(f"cannot reach {search.chosen[0]}")
-    if not rows:
+    # A list's last page may hold too few rows to be known for one.
+    if not (rows or search.rows):
         return Misfit("there is no list to choose from")
     seen = _gathered(search.rows, rows)
     cursor = cursor.but(search=search.but(rows=seen))
