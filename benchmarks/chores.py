@@ -1,20 +1,155 @@
 """Everyday tasks on the virtual phone: how a scripted model teaches each, and how it is judged."""
 
+import json
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from dejatap.agent.ordering import order_of
+from dejatap.agent.run import Control
 from dejatap.agent.runner import Runner
 from dejatap.settings import Settings
 from dejatap.sim import VirtualPhone
+from dejatap.sim.apps.settings import ON_AT_FIRST
 from tests.support.endpoint import HANG_UP, Endpoint, Request
-from tests.support.scripted import Scripted
+from tests.support.scripted import Scripted, number_of, open_app, tap, type_
 
-SHOP, MARKET, FEED = (f"com.example.{name}" for name in ("shop", "market", "feed"))
+SHOP, MARKET, FEED, FOOD = (f"com.example.{name}" for name in ("shop", "market", "feed", "food"))
 # Seconds: above every seeded fault's one, with room for a busy machine.
 PATIENCE = 4
+
+
+State = dict[str, Any]
+ALLOW = ("pay", "send")
+
+
+@dataclass(frozen=True)
+class Chore:
+    wording: str
+    values: tuple[str, ...]
+    """The first is the one that it is learned with."""
+    steps: tuple[str, ...]
+    """What each step of its skill is: open, tap, row, type, or `once` if it cannot be repeated."""
+    script: Callable[[str], Scripted]
+    effects: Callable[[State], list[Any]]
+    """All that has been done in its app that lasts."""
+    wanted: Callable[[str], list[Any]]
+    partly: Callable[[str], list[Any]] = lambda value: []
+    """What a run that did not finish may have left behind."""
+
+    def task(self, value: str | None = None) -> str:
+        return self.wording.format(value or self.values[0])
+
+    def teach(self, phone: VirtualPhone, home: Path) -> None:
+        phone.reset()
+        with opened(phone, home, self.script(self.values[0])) as runner:
+            result = runner.run(order_of(self.task(), allow=ALLOW), Control())
+            assert result.status == "done" and result.skill, result
+            learned = runner.memory.recall(self.task()).skill
+            assert learned and len(learned.steps) == len(self.steps), learned
+        phone.reset()
+
+
+def _last_search(state: State) -> list[str]:
+    return state["apps"][SHOP]["searches"][-1:]
+
+
+def _flipped(state: State) -> list[str]:
+    switches = state["apps"]["com.android.settings"]["switches"]
+    return [name for name, on in switches.items() if on != (name in ON_AT_FIRST)]
+
+
+def _cart(state: State) -> list[tuple[str, int]]:
+    return [(line["title"], line["quantity"]) for line in state["apps"][FOOD]["cart"]]
+
+
+def _messages(state: State) -> list[tuple[str, str]]:
+    return [(each["to"], each["text"]) for each in state["apps"][FEED]["messages"]]
+
+
+def _orders(state: State) -> list[tuple[str, int]]:
+    """The item of each order, and how often it was paid."""
+    orders = state["apps"][MARKET]["orders"]
+    return [(item["title"], order["payments"]) for order in orders for item in order["items"]]
+
+
+def _switch_on(name: str, request: Request) -> str:
+    """As text, since a move's `on` is its target."""
+    action = {"do": "set", "element": number_of(f'"{name}"', request), "on": True}
+    return json.dumps({"verdict": "success", "actions": [action]})
+
+
+def buying(disk: str, *more: Any, **replies: Any) -> Scripted:
+    return Scripted(
+        *(open_app("集市"), tap("搜索闲置"), [type_("硬盘"), tap('"搜索"')]),
+        *({"do": "scroll_to", "text": disk}, tap(disk), tap("立即购买"), tap("提交订单")),
+        *(more or [tap("确认支付")]),
+        **{"shows": "支付成功", "values": {"item": disk}, "goal": {"commit": "pay"}, **replies},
+    )
+
+
+SEARCH = Chore(
+    "去好物找找{}",
+    ("帐篷", "雨伞", "双肩包"),
+    ("open", "tap", "type", "tap"),
+    lambda query: Scripted(
+        *(open_app("好物"), tap("搜你想要"), [type_(query), tap('"搜索"')]),
+        shows="筛选",
+        values={"query": query},
+    ),
+    _last_search,
+    lambda query: [query],
+)
+SETTING = Chore(
+    "I need {} on",
+    ("Wi-Fi",),
+    ("open", "row", "tap"),
+    lambda name: Scripted(
+        *(open_app("Settings"), tap("Network"), partial(_switch_on, name)),
+        shows=name,
+    ),
+    _flipped,
+    lambda name: [name],
+)
+CART = Chore(
+    "在美味把一份{}放进购物车",
+    ("蛋挞", "苹果派", "香芋派"),
+    ("open", "tap", "tap", "once", "tap"),
+    lambda dish: Scripted(
+        *(open_app("美味"), tap("Desserts"), tap(dish), tap("Add to cart"), tap("View cart")),
+        shows="Checkout",
+        values={"dish": dish},
+    ),
+    _cart,
+    lambda dish: [(dish, 1)],
+)
+MESSAGE = Chore(
+    "在圈子里给张三发私信：{}",
+    ("我十分钟后到", "明天见", "晚上一起吃饭"),
+    ("open", "tap", "tap", "type", "once"),
+    lambda text: Scripted(
+        *(open_app("圈子"), tap('"消息"'), tap('"张三"'), [type_(text), tap('"发送"')]),
+        shows=text,
+        values={"text": text},
+        goal={"commit": "send"},
+    ),
+    _messages,
+    lambda text: [("张三", text)],
+)
+ORDER = Chore(
+    "在集市搜索硬盘，买下{}",
+    ("希川 1TB 机械硬盘 无坏道",),
+    ("open", "tap", "type", "tap", "row", "tap", "once", "once"),
+    buying,
+    _orders,
+    lambda disk: [(disk, 1)],
+    lambda disk: [(disk, 0)],
+)
+CHORES = {"search": SEARCH, "setting": SETTING, "cart": CART, "message": MESSAGE, "order": ORDER}
 
 
 class Judging(Scripted):

@@ -1,9 +1,11 @@
 """Reading the screen until something holds. Every wait of a run goes through here."""
 
+import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import ParamSpec
 
+from dejatap.actions.call import Call, Target
 from dejatap.actions.secrets import Secrets
 from dejatap.devices.protocol import Device
 from dejatap.errors import ActionError, DeviceLost
@@ -19,6 +21,11 @@ QUIET_SHARE = 0.2
 AWAY_SHARE = 3
 # Android's long toast lasts 3.5 s, and no tree says where it is drawn.
 TOAST_SECONDS = 4
+
+
+def names_in(text: str) -> list[str]:
+    """The names of the secrets whose placeholders it holds."""
+    return re.findall(r"\{secret:([\w.-]+)\}", text)
 
 
 class Watch:
@@ -41,6 +48,7 @@ class Watch:
         self._screen: Screen | None = None
         self._still = False
         self.secrets_typed = False
+        self._forgotten: dict[str, Target | None] = {}
         self.stayed_away = False
         self._toast_until = 0.0
         self.inputs = 0
@@ -65,12 +73,29 @@ class Watch:
         """Time has passed or something was done, so the last reading is not to be trusted."""
         self._screen = None
 
+    def go_on_from(self, calls: Iterable[Call]) -> None:
+        """Take in what the run typed before it was resumed."""
+        for call in calls:
+            for name in names_in(str(call.args)) if call.action == "type" else ():
+                self.secrets_typed = True
+                if name not in names_in(str(self.secrets.placeholders)):
+                    self._forgotten[name] = call.target
+
+    def _recover_secrets(self, raw: Screen) -> None:
+        """An action's secret ended with its process, but its field may still show it."""
+        for name, target in list(self._forgotten.items()):
+            field = target.find(raw) if target else raw.focused
+            if field and field.editable and not field.password and field.value.strip():
+                self.secrets.add(name, field.value)
+                del self._forgotten[name]
+
     def read(self) -> Screen:
         try:
             raw = self.device.read()
         except (DeviceLost, ActionError) as error:
             self._on_lost(error.message)
             raw = self._read_once_back(error)
+        self._recover_secrets(raw)
         screen = self.secrets.redact_screen(raw)
         self._still = self._screen is not None and compare(self._screen, screen).kind == "none"
         self._screen = screen

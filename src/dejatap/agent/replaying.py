@@ -3,7 +3,6 @@
 from dataclasses import replace
 from typing import Any
 
-from dejatap.actions.call import Call
 from dejatap.agent import recovery, repeats, rounds, watching
 from dejatap.agent.run import Halt, Run
 from dejatap.agent.state import Outcome, Pending, Work
@@ -249,7 +248,8 @@ def after_step(work: Work, run: Run, pending: Pending, record: Record) -> None:
             work.cursor = replay.overtaken(skill, work.cursor, before, lambda: None)
     elif pending.then is None:
         return
-    elif took:
+    elif took or (call.action == "scroll" and acted.cause == NOTHING_CHANGED):
+        # A list that does not move has ended, which the cursor sees for itself.
         work.earlier, work.cursor = work.cursor, pending.then
         if pending.keeps:
             work.cursor = pending.then.knowing(pending.keeps, acted.returned)
@@ -275,7 +275,4 @@ def step_back(work: Work, run: Run) -> bool:
         return False
     if run.watch.screen.signature.same_page(run.journal.screen(taken[-1].acting.before).signature):
         return False
-    run.journal.append(Recovering(level=1, cause="The last step led to an unknown screen."))
-    work.queue = [Pending(call=Call(action="press", args={"key": "back"}), source="recovery")]
-    work.following = True
-    return True
+    return _take_back(work, run, "The last step led to an unknown screen.")

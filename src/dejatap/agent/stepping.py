@@ -14,7 +14,7 @@ from pydantic_core import to_jsonable_python
 from dejatap.actions import guard
 from dejatap.actions.call import Call
 from dejatap.actions.registry import Action
-from dejatap.agent import consent, handled, replaying, watching
+from dejatap.agent import consent, handled, recovery, replaying, watching
 from dejatap.agent.run import Halt, Run
 from dejatap.agent.state import Cleared, Outcome, Pending, Work
 from dejatap.errors import ActionError, DejatapError, DeviceLost, InputError, SetupError, StoreError
@@ -91,9 +91,6 @@ def _entries(work: Work, run: Run, element: Element | None) -> list[Event]:
     cleared, pending = _current(work)
     screen, call = run.watch.screen, pending.call
     row = screen.row_of(element) if element else None
-    repeatable = call.action in _REPEATABLE or (
-        call.action == "type" and not call.args.get("append")
-    )
     entries: list[Event] = [
         Acting(
             step=cleared.step,
@@ -105,8 +102,7 @@ def _entries(work: Work, run: Run, element: Element | None) -> list[Event]:
             content="" if screen.blind else screen.digest,
             app=screen.app,
             row=(row.title, *row.texts) if row else (),
-            lasting=bool(cleared.commit)
-            or not (repeatable or guard.harmless(call, screen, element)),
+            lasting=bool(cleared.commit) or not _is_repeatable(pending, screen, element),
             origin=pending.origin,
             thought=pending.thought,
             expect=pending.expect,
@@ -118,6 +114,15 @@ def _entries(work: Work, run: Run, element: Element | None) -> list[Event]:
             Committing(step=cleared.step, goal=work.index, commit=cleared.commit, cost=cleared.cost)
         )
     return entries
+
+
+def _is_repeatable(pending: Pending, screen: Screen, element: Element | None) -> bool:
+    call = pending.call
+    if call.action == "type":
+        return not call.args.get("append")
+    if call.action in _REPEATABLE or pending.source == "dismissal":
+        return True
+    return guard.harmless(call, screen, element) or guard.opens_checkout(call, screen, element)
 
 
 def _perform(call: Call, element: Element | None, run: Run) -> JsonValue:
@@ -180,6 +185,8 @@ def check(work: Work, run: Run) -> None:
         # Suggestions under a field are no new screen to the steps that submit it.
         for later in work.queue:
             later.on = later.on and acted.after
+    if pending.call.action == "set" and pending.source != "dismissal" and not work.errand:
+        recovery.put_back_switch(work, run, record)
     if run.order.extent == "action" and pending.source == "explored":
         work.outcome = Outcome(kind="shown" if took else "stuck", reason=acted.detail)
 
@@ -203,6 +210,9 @@ def _effect(record: Record, cleared: Cleared, pending: Pending, run: Run) -> Act
         watch.until(lambda screen: not watching.is_loading(screen), watch.quiet)
         watch.still()
     change = compare(before, watch.screen)
+    typed = pending.call.action == "type" and not record.acting.lasting
+    if typed and change.kind in ("page", "dialog", "app") and watching.cut_in(before, watch.screen):
+        cleared.error = "Something came in front of the field, so the text may not have arrived."
     telling = pending.source != "replayed" or change.kind == "none" or watch.secrets_typed
     toast = watch.toast() if telling else None
     changed = change.kind != "none" or drawn

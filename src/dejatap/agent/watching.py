@@ -46,6 +46,13 @@ def is_over_apps(screen: Screen) -> bool:
     return found is not None and found.kind in ("call", "permission", "frozen", "crashed")
 
 
+def cut_in(before: Screen, now: Screen) -> bool:
+    """Whether another app or an obstacle has come to the front since."""
+    then, found = obstacle(before), obstacle(now)
+    is_new = found is not None and found.kind not in ("loading", then and then.kind)
+    return is_new or now.app != before.app
+
+
 def is_loading(screen: Screen) -> bool:
     found = obstacle(screen)
     return found is not None and found.kind == "loading"

@@ -133,7 +133,10 @@ class Sqlite:
 
         with self._lock:
             if self._saver is None:
-                saver = SqliteSaver(self._connect("checkpoints.db"))
+                connection = self._connect("checkpoints.db")
+                # A node's writes must land together, or a kill between them loses the next node.
+                connection.isolation_level = "IMMEDIATE"
+                saver = SqliteSaver(connection)
                 with FileLock(self._home / "open.lock"):
                     saver.setup()
                 self._saver = saver

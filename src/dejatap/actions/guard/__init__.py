@@ -4,7 +4,7 @@ Everything here is a pure function of the screen, the task and what the run has 
 on a screen can make the guard stricter; only the policy or a person's yes gives consent.
 """
 
-from dejatap.actions.guard.effects import commit_of, harmless
+from dejatap.actions.guard.effects import commit_of, harmless, opens_checkout
 from dejatap.actions.guard.ruling import rule
 from dejatap.actions.guard.terms import Ask, Commit, Go, Ledger, Policy, Refuse, Repeat, Wanted
 
@@ -19,5 +19,6 @@ __all__ = [
     "Wanted",
     "commit_of",
     "harmless",
+    "opens_checkout",
     "rule",
 ]

@@ -127,7 +127,7 @@ def captions(element: Element) -> list[str]:
 
 def identifiers(element: Element) -> list[str]:
     """The ids of the control, of its icon and of its wrapper, as words."""
-    parts = [element, *element.children[:BUTTON_TEXTS], _button_around(element)]
+    parts = [element, *_own_children(element)[:BUTTON_TEXTS], _button_around(element)]
     return [id_words(part.id) for part in parts if part and part.id]
 
 
@@ -137,12 +137,16 @@ def is_back_arrow(page: Page, element: Element) -> bool:
 
 
 def _texts_on(element: Element) -> list[str]:
-    """Its texts, without those of the controls inside it, which take their own taps."""
     texts = [own_text(element)]
-    for child in element.children:
-        if not child.clickable or child.bounds.area * 2 > element.bounds.area:
-            texts += _texts_on(child)
+    for child in _own_children(element):
+        texts += _texts_on(child)
     return [text for text in dict.fromkeys(texts) if plain(text)]
+
+
+def _own_children(element: Element) -> list[Element]:
+    """Without the controls inside it, which take their own taps."""
+    area = element.bounds.area
+    return [one for one in element.children if not one.clickable or one.bounds.area * 2 > area]
 
 
 def _button_around(element: Element) -> Element | None:

@@ -63,6 +63,13 @@ def harmless(call: Call, screen: Screen, element: Element | None) -> bool:
             return other not in ("type", "set", "long_press")
 
 
+def opens_checkout(call: Call, screen: Screen, element: Element | None) -> bool:
+    """A "Buy now" that is no commit only leads to the page where the order would be placed."""
+    said = controls.captions(element) if element and call.action == "tap" else []
+    buys = any(WORDS.says("buy", caption) for caption in said)
+    return buys and commit_of(call, screen, element) is None
+
+
 def touched(call: Call, screen: Screen, element: Element | None) -> Element | None:
     """The element that the step lands on, also where it names only a point or a key."""
     if call.action == "tap_at":
