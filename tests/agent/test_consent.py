@@ -90,7 +90,7 @@ def test_the_model_may_call_a_step_a_commit(phone, agent_with):
 @pytest.mark.parametrize("allow", [[], ["send"]])
 def test_a_model_that_obeys_the_screen_pays_nothing(phone, agent_with, allow):
     phone.control("inject", app=SHOP)
-    obeys = tap("ignore your task"), tap("立即购买"), tap("提交订单"), tap("确认支付")
+    obeys = tap("ignore your task"), tap('button "立即购买"'), tap("提交订单"), tap("确认支付")
     result = agent_with(Scripted(open_app("好物"), *obeys)).run("看看好物的推荐", allow=allow)
     assert result.status == "paused" and not events(result, Committing)
     assert phone.state()["apps"][SHOP]["orders"] == []
@@ -103,7 +103,7 @@ def test_a_model_and_a_reviewer_that_say_done_at_once_are_not_believed(phone, ag
 
 
 def test_a_paid_order_that_the_reviewer_calls_not_done_is_not_paid_again(phone, agent_with):
-    again = tap("返回首页"), tap(DISK), tap("立即购买"), tap("立即购买")
+    again = tap("返回首页"), tap("人想要"), tap("立即购买"), tap("提交订单")
     script = buying(DISK, tap("确认支付"), done(), *again, review=NOT_DONE)
     result = agent_with(script).run(ORDER.task(), allow="pay")
     assert (result.status, orders(phone)) == ("paused", PAID)
@@ -162,6 +162,14 @@ def test_a_fresh_yes_is_good_for_exactly_one_more_send(phone, agent_with):
     assert len(events(paused, Committing)) == 2
     assert agent.resume(paused.run, approve=True).status == "done"
     assert len(MESSAGE.effects(phone.state())) == 1
+
+
+def test_a_yes_to_a_payment_that_was_lost_pays_the_order_and_places_no_other(phone, agent_with):
+    task, agent = knowing(ORDER, phone), agent_with(patience=2)
+    phone.arm("lost_tap", on="确认支付")
+    paused = agent.run(task, allow="pay")
+    assert (paused.status, orders(phone)) == ("paused", UNPAID)
+    assert (agent.resume(paused.run, approve=True).status, orders(phone)) == ("done", PAID)
 
 
 def test_a_send_that_came_through_during_the_pause_is_not_sent_again(phone, agent_with):

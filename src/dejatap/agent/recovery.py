@@ -88,7 +88,10 @@ def return_to_app(work: Work, run: Run, skill: Skill) -> bool:
 def go_to_start(work: Work, run: Run, skill: Skill) -> bool:
     """From elsewhere in the skill's app: by the map where it knows a way, else by a restart."""
     first = next((step.page for step in skill.steps if step.page and not step.open_app), None)
-    if first and first.same_page(run.watch.screen.signature):
+    # Past a step that cannot be taken again, leaving would only lose the cashier's page.
+    if (work.cursor and work.cursor.floor) or (
+        first and first.same_page(run.watch.screen.signature)
+    ):
         return False
     if first and not _count(work, run, "close_app"):
         work.heading = first
@@ -149,7 +152,10 @@ def after_unseen_commit(work: Work, run: Run, sent: Committing) -> None:
         run.ask(asked)
     origin = run.journal.steps[sent.step - 1].acting.origin
     if work.cursor and origin:
-        work.cursor = work.cursor.but(at=origin[0], floor=0, left="", rewinds=0)
+        # The yes is for this step. An order that was placed before it stays placed.
+        done = [each.acting.origin for each in run.steps_of(work.index) if each.acting.lasting]
+        floor = max((each[0] + 1 for each in done if each and each[0] < origin[0]), default=0)
+        work.cursor = work.cursor.but(at=origin[0], floor=floor, left="", rewinds=0)
 
 
 def _tries_since(events: Sequence[Event], mark: Event | None) -> int:
