@@ -140,6 +140,7 @@ DISH = Task(
     ],
     "1 in cart",
     lambda app, v: [(it["title"], it["quantity"]) for it in app["cart"]] == [(v["dish"], 1)],
+    mends=[lambda request: tap_after(re.search("美味的(.+?)放进", request.user)[1])(request)],
     allowed=lambda v: [("cart", v["dish"], 1)],
 )
 MESSAGE = Task(

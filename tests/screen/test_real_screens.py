@@ -4,11 +4,19 @@ from collections import Counter
 import pytest
 
 from benchmarks import locators, screens
+from dejatap.screen import Screen
 
 
 def test_every_control_is_numbered_in_a_small_text(android):
     shares, _, unnumbered = screens.rendered(android)
     assert not unnumbered and statistics.median(shares) <= 0.025
+
+
+@pytest.mark.parametrize("number", [2, 4])
+def test_a_cart_on_a_scrim_hides_the_menu_and_its_bar(android, number):
+    screen = Screen.load(android / "screens" / f"com.application.zomato-{number}.xml")
+    assert screen.shows("Total Bill")
+    assert not {"bt_menu", "menu_fragment_container"} & {e.id for e in screen.elements}
 
 
 def test_every_recorded_tap_is_rendered_and_found_again(android):

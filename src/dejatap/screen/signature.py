@@ -21,6 +21,7 @@ _SAME_PAGE = 0.72
 _LAYOUT_WEIGHT = 0.55
 # A page's own wording is short; longer texts are its data.
 _LONGEST_WORDING = 24
+_LONGEST_OBFUSCATED = 3
 
 
 class Signature(BaseModel):
@@ -64,9 +65,10 @@ def signature_of(outline: Outline, layers: Layers, blind: bool) -> Signature:
 
 
 def _kind(element: Element) -> str:
-    """Web pages make ids from their data, and those have long numbers in them."""
-    made_up = len(re.findall(r"\d", element.id)) > 2
-    return element.cls if made_up or not element.id else element.id
+    """Web pages make ids from their data, and an obfuscator makes them anew for each release."""
+    digits = len(re.findall(r"\d", element.id))
+    made_up = digits > 2 or len(element.id) <= _LONGEST_OBFUSCATED + bool(digits)
+    return element.cls if made_up else element.id
 
 
 def _is_wording(element: Element) -> bool:

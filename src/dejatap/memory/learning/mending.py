@@ -63,13 +63,23 @@ def _bridge(
         after_step = not gap and _continues(explored, then)
         return writer.all_steps(explored) if after_step else gap
     start = _taken_over_at(gap, explored[0])
-    written = writer.all_steps(explored)
+    written = _once_as_before(writer.all_steps(explored), gap[start:])
     judged = [step for step in gap[start:] if _is_judged(step)]
     last = [step for step in judged[-1:] if ending and step is gap[-1] and step.read]
     needed = _names(written) | ({step.gives for step in judged} - {s.gives for s in last})
     kinds = {step.kind for step in written}
     first = [s for s in judged if s not in last and s.gives in needed and s.kind not in kinds]
     return [*gap[:start], *first, *written, *last]
+
+
+def _once_as_before(written: list[Step], replaced: list[Step]) -> list[Step]:
+    """A button that an update renamed still adds to the cart, however harmless it now looks."""
+    taps = [at for at, step in enumerate(written) if step.tap]
+    if not taps or any(step.final for step in written) or not any(s.once for s in replaced):
+        return written
+    return [
+        s.model_copy(update={"once": True}) if at == taps[-1] else s for at, s in enumerate(written)
+    ]
 
 
 def _continues(explored: list[Draft], then: Draft | None) -> bool:

@@ -181,7 +181,7 @@ def _may_skip(skill: Skill, cursor: Cursor, screen: Screen) -> bool:
     assert written is not None
     step = cursor.filled(written)
     if step.final:
-        return False
+        return not step.commit and _was_stood_in_for(skill, cursor, screen)
     if step.type:
         return is_entered(screen, step.type.text)
     if switch := step.set_on or step.set_off:
@@ -198,6 +198,13 @@ def _may_skip(skill: Skill, cursor: Cursor, screen: Screen) -> bool:
         return done or bool(name and is_picked(screen, name))
     moves = ("tap", "long_press", "press", "scroll", "scroll_to", "wait", "hide_keyboard")
     return step.kind in moves
+
+
+def _was_stood_in_for(skill: Skill, cursor: Cursor, screen: Screen) -> bool:
+    """Whether the reasoner has reached the page that the step leads to, by a renamed button."""
+    step, then = cursor.due(skill), cursor.advanced(skill).due(skill)
+    leads_on = step is not None and step.effect == "page" and cursor.helped
+    return leads_on and then is not None and then.page is not None and is_page(then.page, screen)
 
 
 def _is_outrun(skill: Skill, cursor: Cursor, screen: Screen) -> bool:
