@@ -122,8 +122,9 @@ class Console:
     def close(self) -> None:
         self.closing.set()
         with ExitStack() as opened:
-            for each in (self._runner, *self._phones.values()):
-                opened.callback(each.close)
+            opened.callback(self._runner.close)
+            for phone in self._phones.values():
+                opened.callback(phone.close)
 
 
 def _check_question(journal: Journal, reply: shapes.Reply) -> None:
