@@ -306,3 +306,16 @@ def test_a_tab_that_a_model_chose_is_chosen_among_the_tabs_again():
     other = Trial(seed=2).open(FOOD)
     other.replay(skill, judge=lambda judge: judge.options.index("Drinks"))
     assert other.actions()[-1] == "tap" and other.steps[-1].call.target.label == "Drinks"
+
+
+def test_a_chosen_post_is_found_again_after_its_age_and_likes_have_changed():
+    phone = Trial().open(FEED).forget()
+    phone.do("tap", items_of(phone.screen)[1].element, choose="a cheerful post")
+    skill = phone.learn("open a cheerful post")
+    other = Trial(seed=2).open(FEED)
+
+    def judge(question):
+        other.phone.control("age_feed", minutes=30, new_posts=0)
+        return 0
+
+    assert isinstance(other.replay(skill, judge), Finished)

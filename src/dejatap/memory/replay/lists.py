@@ -129,8 +129,12 @@ def _ask(
 
 
 def _chosen(cursor: Cursor, choice: Choose, texts: tuple[str, ...]) -> Cursor:
+    # Its age and its likes may change before it is reached, so as few texts as tell it apart count.
+    few = (texts[:1], (texts[0], max(texts, key=len)))
+    rows = cursor.search.rows
+    chosen = next((some for some in few if sum(set(some) <= set(r) for r in rows) == 1), texts)
     return cursor.knowing(choice.name, texts[0]).but(
-        search=Search(chosen=texts), handled=(*cursor.handled, texts[0])
+        search=Search(chosen=chosen), handled=(*cursor.handled, texts[0])
     )
 
 
