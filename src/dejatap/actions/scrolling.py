@@ -84,6 +84,14 @@ def reach(watch: Watch, target: Element) -> Point:
         found = watch.screen.find(locator)
         if found and (point := watch.screen.tap_point(found)):
             return point
+    elif screen.keyboard and screen.keyboard.contains(*target.bounds.centre):
+        # While a keyboard is up, back closes it and nothing else.
+        locator = screen.locator(target)
+        watch.send(watch.device.press, "back")
+        watch.until(lambda now: not now.keyboard)
+        found = watch.still().find(locator)
+        if found and (point := watch.screen.tap_point(found)):
+            return point
     raise ActionError(f"{target.label or 'The target'} is covered or cut off.")
 
 

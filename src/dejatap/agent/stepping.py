@@ -15,6 +15,7 @@ from dejatap.actions import guard
 from dejatap.actions.call import Call
 from dejatap.actions.registry import Action
 from dejatap.agent import consent, handled, recovery, replaying, watching
+from dejatap.agent.redrawing import Redrawing
 from dejatap.agent.run import Halt, Run
 from dejatap.agent.state import Cleared, Outcome, Pending, Work
 from dejatap.errors import ActionError, DejatapError, DeviceLost, InputError, SetupError, StoreError
@@ -240,11 +241,7 @@ def _await_change(before: Screen, record: Record, run: Run) -> bool:
     seconds = watch.patience if record.acting.lasting and not before.blind else watch.quiet
     with suppress(ActionError, DeviceLost, InputError):
         old = run.before_picture.result() if run.before_picture else None
-
-        def redrawn() -> bool:
-            new = run.camera.fresh() if old else None
-            return bool(old and new and pixels.changed(old, new))
-
+        redrawn = Redrawing(old, run).seen
         if before.blind:
             changed = watch.until(lambda now: compare(before, now).kind != "none" or redrawn())
             return changed and _picture_at_rest(run)

@@ -38,7 +38,7 @@ def fitted(
     while True:
         rendering = screen.render(about, characters)
         text = around(rendering.text, items)
-        if estimate_tokens(text) <= budget or characters == LEAST_SCREEN:
+        if estimate_tokens(text) <= budget or (characters, items) == (LEAST_SCREEN, 2):
             return text, rendering
         characters = max(LEAST_SCREEN, min(characters, len(rendering.text)) * 2 // 3)
         items = max(2, items * 2 // 3)

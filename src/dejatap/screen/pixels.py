@@ -55,16 +55,35 @@ def size(picture: bytes) -> tuple[int, int]:
 
 def changed(before: bytes, after: bytes) -> bool:
     """Whether more differs than the status bar's clock or a blinking cursor."""
-    old, new = _small(_open(before)), _small(_open(after))
+    return changed_area(before, after) is not None
+
+
+def changed_area(
+    before: bytes, after: bytes, ignoring: Iterable[Bounds] = (), within: Bounds | None = None
+) -> Bounds | None:
+    """The box around what `changed` sees, in the later picture's pixels."""
+    image = _open(after)
+    old, new = _small(_open(before)), _small(image)
     if old.size != new.size:
-        return True
+        return Bounds(0, 0, *image.size)
+    scale, top = image.width / new.width, new.height - _below_status_bar(new).height
+
+    def shrunk(area: Bounds) -> Bounds:
+        left, upper, right, lower = (round(edge / scale) for edge in area)
+        return Bounds(left, upper - top, right, lower - top)
+
     red, green, blue = _below_status_bar(ImageChops.difference(old, new)).split()
     difference = ImageChops.lighter(red, ImageChops.lighter(green, blue))
     mask = difference.point(lambda level: 255 * (level > _NOISE))
+    for area in ignoring:
+        mask.paste(0, shrunk(area))
+    if within:
+        kept, mask = mask.crop(shrunk(within)), Image.new("L", mask.size)
+        mask.paste(kept, shrunk(within))
     box = mask.getbbox()
-    if box is None or mask.histogram()[255] < _LEAST_CHANGE:
-        return False
-    return box[2] - box[0] > _CURSOR_WIDTH + 1
+    if box is None or mask.histogram()[255] < _LEAST_CHANGE or box[2] - box[0] <= _CURSOR_WIDTH + 1:
+        return None
+    return Bounds(*(round(edge * scale) for edge in (box[0], box[1] + top, box[2], box[3] + top)))
 
 
 def is_black(picture: bytes) -> bool:

@@ -19,6 +19,8 @@ from dejatap.errors import ActionError, DeviceLost, InputError
 from dejatap.screen import Element, Screen
 from dejatap.settings import Settings
 
+# The share of the display's height that a keyboard takes. Nothing tells it, so these are generous.
+LEAST_KEYBOARD, MOST_KEYBOARD = 0.2, 0.45
 # Best first.
 CHANNELS: dict[str, Callable[[Link, Changes], Channel]] = {
     "uiautomator2": UiautomatorChannel,
@@ -155,7 +157,23 @@ class AndroidDevice:
         if screen is None and not self._blind:
             screen = next(filter(None, map(_parsed, channel.more_dumps())), None)
         self._blind = screen is None
+        if screen and screen.focused and not screen.keyboard and channel.name != "uiautomator2":
+            screen = self._with_keyboard(screen)
         return screen or self._blind_screen()
+
+    def _with_keyboard(self, screen: Screen) -> Screen:
+        """A dump of the app's window alone hides that a tap low on it would hit a key."""
+        if "mInputShown=true" not in self.link.shell("dumpsys input_method | grep mInputShown"):
+            return screen
+        width, height = self.display.size(screen.rotation)
+        if screen.size[1] < (1 - LEAST_KEYBOARD) * height:
+            # The window has made room, so nothing of it is covered.
+            return screen
+        keyboard = (
+            '<node class="android.widget.FrameLayout" package="android.inputmethod"'
+            f' bounds="[0,{round((1 - MOST_KEYBOARD) * height)}][{width},{height}]"/>'
+        )
+        return Screen.parse(screen.xml.replace("</hierarchy>", f"{keyboard}</hierarchy>"))
 
     def _blind_screen(self) -> Screen:
         """What can be known with no tree: the app in front and the size of the display."""
