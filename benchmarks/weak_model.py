@@ -49,7 +49,7 @@ def wifi(state, _):
 
 
 CHECKOUT = "open Tasty, add 薯条 to the cart, tap View cart, tap Checkout"
-CHAT = "打开圈子，点击消息，点击张三，输入在吗"
+CHAT = "打开圈子，点击消息，点击张三，输入“在吗”"
 TASKS = [
     Task("Open Settings", in_front("settings")),
     Task("Open Notes", in_front("notes")),
@@ -85,9 +85,11 @@ def attempt(task, rig, url, tally):
     phone = rig.phone
     with tempfile.TemporaryDirectory() as one, tempfile.TemporaryDirectory() as other:
         if task.start:
-            with Agent(phone.address, "rules", home=one) as guide:
+            with Agent(phone.address, "rules", home=one, screenshots="never") as guide:
                 led = guide.run(task.start)
-            assert led.status == "done", led.reason
+            if led.status != "done":
+                tally["not started"] += 1
+                return f"The rules did not reach its start: {led.reason}"
         before = commits(phone.state())
         given = {"base_url": url, "model_timeout": MODEL_SECONDS, "vision": "never", "patience": 3}
         with Agent(phone.address, "weak", home=other, **given, **LIMITS) as agent:
@@ -119,7 +121,7 @@ def main():
     parser.add_argument("numbers", nargs="*", type=int, help="only these tasks")
     options = parser.parse_args()
     faults = ["crashes", "false done", "commits without consent", "over a limit"]
-    faults.append("without a reason")
+    faults += ["without a reason", "not started"]
     tally = Counter(dict.fromkeys(faults, 0))
     with rig_up() as rig:
         os.environ.update(adb_environment(rig.port))
