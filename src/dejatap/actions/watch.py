@@ -50,7 +50,7 @@ class Watch:
         self.secrets_typed = False
         self._forgotten: dict[str, Target | None] = {}
         self.stayed_away = False
-        self._toast_until = 0.0
+        self._toast_until, self._toast_input = 0.0, -1
         self.inputs = 0
         self.sent_on: Screen | None = None
 
@@ -133,7 +133,7 @@ class Watch:
         if picture is None or not self.secrets.placeholders:
             return picture
         screen = screen or self.screen
-        if time.monotonic() < self._toast_until:
+        if self.inputs == self._toast_input or time.monotonic() < self._toast_until:
             return None
         if screen.blind:
             # Nothing says where a secret might show.
@@ -149,7 +149,9 @@ class Watch:
             return None
         redacted = self.secrets.redact(toast or "")
         if toast and redacted != toast:
-            self._toast_until = time.monotonic() + TOAST_SECONDS
+            # Counted as an input, so that a picture taken just before is not used again.
+            self.inputs += 1
+            self._toast_until, self._toast_input = time.monotonic() + TOAST_SECONDS, self.inputs
         return redacted or None
 
     def _ticks(self, seconds: float, period: float) -> Iterator[int]:

@@ -46,6 +46,8 @@ def rule(
     first = _first_half(commit, page, ledger) if page else None
     if first:
         commit = _completing(commit, first)
+    elif ledger.sent and _is_second_half_again(commit, ledger.sent[-1]):
+        commit = ledger.sent[-1]
     counted = first.amount if first else None
     cost = max((commit.amount or _NOTHING) - (counted or _NOTHING), _NOTHING)
     if commit.fingerprint in ledger.approved:
@@ -88,6 +90,13 @@ def _first_half(commit: Commit, page: Page, ledger: Ledger) -> Commit | None:
     onward = advance > 0 or (commit.stage in ("act", "confirm") and last.stage != "code")
     in_dialog = advance == 0 and commit.stage == "order" and page.screen.dialog is not None
     return last if onward or in_dialog else None
+
+
+def _is_second_half_again(commit: Commit, last: Commit) -> bool:
+    """On its own it lacks what its first half lent it, and a yes to it would not be recognised."""
+    if commit.object or commit.kind != last.kind or not _same_control(commit, last):
+        return False
+    return _completing(commit, last).fingerprint == last.fingerprint
 
 
 def _purchase(sent: Sequence[Commit]) -> list[Commit]:
