@@ -4,7 +4,7 @@
 
 The phone judges: the run must end on the recording's last screen. A task that gives what is typed
 is run again with other values. Each is also run on the next recording of the same app, where it
-must not say done.
+must not say done, unless that recording passes through the very screen that it ends on.
 """
 
 import json
@@ -19,6 +19,7 @@ from dejatap.agent.run import Control
 from dejatap.agent.runner import Runner
 from dejatap.agent.teaching import from_recording
 from dejatap.errors import InputError
+from dejatap.screen import Screen
 from dejatap.sim import VirtualPhone
 
 OTHER_WORDS = ("blue kettle", "garden party", "winter boots")
@@ -84,10 +85,15 @@ def teach(runner: Runner, folder: Path) -> bool:
 
 
 def says_done_on(phone: VirtualPhone, home: Path, folder: Path, other: Path) -> bool:
-    """Whether the task of `folder`, once taught, ends done on another recording."""
+    """Whether the task of `folder`, once taught, ends done on a screen that is not its own end."""
     phone.reset(recording=other)
     with runner_on(phone, home) as runner:
-        return run(runner, episode(folder)["task"]).status == "done"
+        done = run(runner, episode(folder)["task"]).status == "done"
+    return done and _texts(other, phone.state()["step"]) != _texts(folder, -1)
+
+
+def _texts(folder: Path, step: int) -> list[str]:
+    return Screen.load(folder / episode(folder)["steps"][step]["screen"]).texts()
 
 
 def sibling(folder: Path) -> Path | None:

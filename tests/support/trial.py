@@ -117,7 +117,8 @@ class Trial:
                 self.cursor = move.answered(judge(move))
             else:
                 return move
-            self.cursor = type(self.cursor).model_validate_json(self.cursor.model_dump_json())
+            stored = type(self.cursor).model_validate_json(self.cursor.model_dump_json())
+            self.cursor = stored.but(skip_rows=self.cursor.skip_rows)
         raise AssertionError("The replay goes round in circles.")
 
     def actions(self):
