@@ -19,7 +19,7 @@ from tokenizers import Tokenizer
 
 NAME = "HuggingFaceTB/SmolLM2-135M-Instruct"
 START, END = "<|im_start|>", "<|im_end|>"
-MOST_TOKENS = 60
+MOST_TOKENS = 120
 # By a field of the schema. Left to itself the model writes no usable plan, and so never acts.
 FRAMES = {
     "goals": ('{"goals": [{"text": "', "]}"),
