@@ -151,12 +151,11 @@ def _rejoined(work: Work, run: Run, skill: Skill, cursor: Cursor | None = None) 
 def _mend(work: Work, run: Run, skill: Skill, reason: str) -> bool:
     if watching.clear_the_way(work, run):
         return True
-    underway = any(
-        record.acting.call.action != "open_app"
-        for record in repeats.of_try(work, run)
-        if record.acting.source == "replayed"
-    )
-    if run.order.replay_only and underway:
+    replayed = [r.acting for r in repeats.of_try(work, run) if r.acting.source == "replayed"]
+    underway = any(acting.call.action != "open_app" for acting in replayed)
+    # An app that crashed just after it opened would otherwise be opened again.
+    left = bool(replayed) and run.watch.screen.app != skill.app
+    if run.order.replay_only and (underway or left):
         raise Halt("failed", f"The skill {skill.name} does not fit: {reason}")
     if _rejoined(work, run, skill) or _other_version(work, run):
         return True
