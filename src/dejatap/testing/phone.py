@@ -145,8 +145,8 @@ class Phone:
             case Acting(call=call) if call.action == "open_app":
                 self._opened[str(call.args["app"])] = None
             case Ended() if not self._replay_only:
-                used = [*journal.all(Learned), *(r for r in journal.all(Recalled) if r.version)]
-                self._skills.save({each.skill for each in used})
+                followed = {each.skill for each in journal.all(Recalled) if each.version}
+                self._skills.save(followed | {each.skill for each in journal.all(Learned)})
 
 
 def _is_chinese(statement: str) -> bool:
