@@ -28,10 +28,14 @@ def test_a_real_episode_replays_through_adb_with_no_input_astray(android, phone,
     assert trial.inputs and (trial.faults, trial.misses) == ([], 0)
 
 
-def test_a_replay_on_another_recording_is_not_done(android, phone, tmp_path):
-    light, dark = (android / "episodes" / f"calculator-{way}-theme" for way in ("light", "dark"))
-    assert round_trip(phone, tmp_path, light).faults == []
-    assert not says_done_on(phone, tmp_path, light, dark)
+@pytest.mark.parametrize(
+    "names",
+    [("calculator-light-theme", "calculator-dark-theme"), ("ticktick-rename", "ticktick-select")],
+)
+def test_a_replay_on_another_recording_is_not_done(android, phone, tmp_path, names):
+    own, other = (android / "episodes" / name for name in names)
+    assert round_trip(phone, tmp_path, own).faults == []
+    assert not says_done_on(phone, tmp_path, own, other)
 
 
 def test_a_mistake_and_its_undoing_are_not_learned(android):

@@ -192,6 +192,7 @@ def as_past(records: Sequence[Record]) -> list[Past]:
             change=record.acted.detail if record.acted else "its effect was not seen",
             expected=record.acting.expect,
             reply=record.acting.reply,
+            own=record.acting.source in ("explored", "healed"),
         )
         for record in records
     ]

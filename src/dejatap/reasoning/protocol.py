@@ -71,6 +71,8 @@ class Past:
     """What code saw happen."""
     expected: str = ""
     reply: str = ""
+    own: bool = True
+    """The reasoner chose it, and not a skill or a recovery."""
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,12 @@ def progress_of(plan: Sequence[Instruction], steps: Sequence[Past], screen: Scre
         if progress.done == len(plan):
             break
         _pass_what_held(plan, progress, step.call)
-        if took_effect(step) and _completes(plan[progress.done], step.call, progress.since):
+        # Another's launch may be of any app, and no later instruction would show that up.
+        unchecked = (
+            step.call.action == "open_app" and not step.own and progress.done + 1 == len(plan)
+        )
+        counts = took_effect(step) and not unchecked
+        if counts and _completes(plan[progress.done], step.call, progress.since):
             progress.advance(step)
         else:
             progress.since.append(step)
@@ -78,7 +83,7 @@ def _since_restart(steps: Sequence[Past]) -> list[Past]:
         if step.call.action == "close_app":
             kept, opened = [], None
         elif step.call.action == "open_app" and took_effect(step):
-            if step.call.args != opened:
+            if step.call.args != opened or (step.own and kept and not kept[-1].own):
                 kept.append(step)
             opened = step.call.args
         else:
