@@ -147,14 +147,14 @@ def test_an_unseen_commit_pauses_a_loop_whose_next_round_would_repeat_it(phone, 
 
 def test_rests_grow_with_failures_in_a_row(phone):
     rests = Rests()
-    order = as_loop(order_of("open Settings, tap Nowhere"), rest=(40, 40), times=4)
+    order = as_loop(order_of("open Settings, tap Nowhere"), rest=(40, 40), times=4, always=True)
     with opened(phone, Settings().home, patience=0.5, max_steps=1) as runner:
         assert runner.run(order, Control(rests)).status == "failed"
     assert rests.seconds == [40, 80, 160]
 
 
 def test_a_loop_waits_while_another_run_has_the_phone(phone):
-    order = as_loop(order_of(knowing(SEARCH, phone)), times=2)
+    order = as_loop(order_of(knowing(SEARCH, phone)), times=2, always=True)
     with opened(phone, Settings().home) as runner, ExitStack() as other:
         rests = Rests(lambda: other.enter_context(turn_on(runner.device(), "a run")), other.close)
         runner.run(order, Control(rests))
@@ -166,7 +166,7 @@ def test_a_restriction_pauses_the_loop_and_notifies(phone, attended):
     heard = []
     with Endpoint(lambda request: heard.append(request.body) or "") as inbox:
         url = inbox.root.replace("http", "json")
-        order = as_loop(order_of(knowing(SEARCH, phone), notify=[url]), times=2)
+        order = as_loop(order_of(knowing(SEARCH, phone), notify=[url]), times=2, always=True)
         phone.arm("restricted", after=1)
         person = (lambda asked: False) if attended else None
         with opened(phone, Settings().home) as runner:

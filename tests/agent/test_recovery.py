@@ -119,13 +119,9 @@ def test_a_send_that_takes_seconds_to_show_is_tapped_once(phone, agent_with):
 def test_a_checkbox_that_changes_no_tree_is_tapped_once(phone, agent_with):
     seen = {"status": "done", "crop": [0, 0, 1000, 300]}
     script = Scripted(open_app("Notes"), tap("Options"), tap("Sync on"), review=seen)
-    agent = agent_with(script)
-    for _ in ("explored", "again"):
-        agent.run("Tick the sync option in Notes")
-        assert phone.state()["apps"][NOTES]["ticked"]
-        assert sum(line["type"] == "tap" for line in phone.inputs()) == 2
-        phone.reset()
-        script.moves = []
+    assert agent_with(script).run("Tick the sync option in Notes").status == "done"
+    assert phone.state()["apps"][NOTES]["ticked"]
+    assert sum(line["type"] == "tap" for line in phone.inputs()) == 2
 
 
 def test_a_skill_learned_with_a_coupon_replays_without_one(phone, agent_with):

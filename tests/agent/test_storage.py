@@ -100,17 +100,13 @@ def test_a_full_disk_stops_the_run_before_its_next_action(phone, agent_with, mon
 
 
 def test_a_commit_that_cannot_be_journalled_is_not_sent(phone, agent_with):
-    def fill_up(step):
-        if step.number == 4:
-            database.run("create table filler (data)")
-            (pages,) = database.run("pragma page_count")[0]
-            database.run(f"pragma max_page_count = {pages}")
-
-    agent = agent_with(on_step=fill_up, screenshots="never")
+    agent = agent_with(screenshots="never")
     database = agent._runner.archive.database
+    refusal = "begin select raise(fail, 'full'); end"
+    database.run(f"create trigger no_room before insert on commits {refusal}")
     stopped = agent.run(knowing(MESSAGE, phone), allow="send")
     assert stopped.status == "stopped" and "disk" in stopped.reason
     assert len(MESSAGE.effects(phone.state())) == len(events(stopped, Committing)) == 0
-    database.run("pragma max_page_count = 1000000")
+    database.run("drop trigger no_room")
     assert agent.resume(stopped.run).status == "done"
     assert len(MESSAGE.effects(phone.state())) == 1

@@ -69,15 +69,25 @@ def picks(run: "Run") -> list[Record]:
     last = None
     for record in run.journal.steps:
         acting = record.acting
-        if record.committing and last and not chosen:
+        if record.committing and last and not chosen and _is_item(last, record.committing, run):
             chosen.append(last)
         if not acting.row or acting.call.action not in ("tap", "long_press") or record.committing:
             continue
-        if record.verdict in ("success", "progress") and fold(acting.row[0]) not in task:
-            last = record
-            if acting.call.choose or len(acting.origin or ()) > 1:
+        if record.verdict in ("success", "progress") and acting.source != "dismissal":
+            last = None if fold(acting.row[0]) in task else record
+            if last and (acting.call.choose or len(acting.origin or ()) > 1):
                 chosen.append(record)
     return chosen
+
+
+def _is_item(record: Record, sent: Committing, run: "Run") -> bool:
+    """Whether the last row tapped before a commit was an item, and not a tab or a menu entry."""
+    if sent.commit.object in record.acting.row:
+        return True
+    rows = run.journal.screen(record.acting.before).rows()
+    return record.acting.source != "replayed" and any(
+        (row.title, *row.texts) == record.acting.row for row in rows
+    )
 
 
 def mark(run: "Run") -> None:

@@ -151,6 +151,7 @@ def reflect(state: Supervision, run: Run) -> Literal["recover"]:
     run.journal.append(Reflected(**vars(found)))
     state.advice.append(f"Try {state.attempt} failed: {found.wrong} Instead: {found.instead}")
     if found.lesson:
+        state.advice.append(found.lesson)
         run.memory.lessons.add(
             found.lesson,
             task=failed.goal.text,

@@ -28,7 +28,9 @@ def next_move(run: Run, skill: Skill, cursor: Cursor) -> Move:
     skipped = tuple(texts[0] for texts in rows if handled.intersection(texts))
     move = move_at(cursor.but(skip_rows=skipped))
     if isinstance(move, Act) and move.call.action != "scroll":
-        return move
+        choose = skill.steps[move.origin[0]].choose if move.origin else None
+        said = {"choose": choose.question if choose else ""}
+        return replace(move, call=move.call.model_copy(update=said))
     # What the choice would be if the list ended here.
     here = move.then if isinstance(move, Act) else cursor
     choice = move_at(here.but(skip_rows=(), search=here.search.but(scrolls=sys.maxsize)))
