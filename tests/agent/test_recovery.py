@@ -13,9 +13,18 @@ NOTES = "com.example.notes"
 GIVE_UP = {"do": "fail", "text": "There is no such page."}
 
 
-@pytest.mark.parametrize("seed", range(5))
-def test_a_seeded_draw_of_faults_ends_as_its_kind_says(phone, seed):
-    draw = faults.Draw.of(seed)
+@pytest.mark.parametrize(
+    "draw",
+    [
+        *map(faults.Draw.of, range(5)),
+        faults.Draw(0, "cart", "蛋挞", (("app_closes", 4),)),
+        faults.Draw(117, "cart", "蛋挞", (("rotation", 1),)),
+        faults.Draw.of(122),
+        faults.Draw(0, "message", "明天见", (("screen_off", 3),)),
+    ],
+    ids=lambda draw: "-".join([draw.chore, *(fault for fault, _ in draw.faults)]),
+)
+def test_a_draw_of_faults_ends_as_its_kind_says(phone, draw):
     knowing(faults.CHORES[draw.chore], phone)
     with opened(phone, Settings().home) as runner:
         trial = faults.attempt(phone, runner, draw)

@@ -8,6 +8,8 @@ from dejatap.agent import consent, repeats
 from dejatap.agent.run import Run
 from dejatap.agent.state import Pending, Work
 from dejatap.memory import replay
+from dejatap.memory.replay.lists import scroll_on
+from dejatap.memory.replay.seeing import is_near_page
 from dejatap.memory.skill import Skill
 from dejatap.runs.events import Answered, Committing, Event, Judged, Recovering, Started, Trying
 from dejatap.runs.journal import Record
@@ -15,6 +17,8 @@ from dejatap.screen import Signature, compare
 
 MOST_REOPENINGS = 2
 MOST_MAP_STEPS = 8
+# An upright page is about this many screenfuls on its side.
+MOST_LOOKS = 4
 # One for the keyboard, and two for the pages that a round has opened.
 MOST_BACKS = 3
 BACK = Call(action="press", args={"key": "back"})
@@ -105,6 +109,38 @@ def go_to_start(work: Work, run: Run, skill: Skill) -> bool:
     if not skill.steps[0].open_app or _count(work, run, "close_app"):
         return False
     return restart(work, run, skill.steps[0].open_app, "The app is not where the skill starts.")
+
+
+def look_further(work: Work, run: Run, skill: Skill) -> bool:
+    """A phone on its side shows less of a page, so the due step's target may be further down."""
+    screen, cursor = run.watch.screen, work.cursor
+    step, scroller = cursor and cursor.due(skill), screen.scroller()
+    if not (cursor and step and step.target and scroller and screen.size[0] > screen.size[1]):
+        return False
+    if not (cursor.search.scrolls or step.page is None or is_near_page(step.page, screen)):
+        return False
+    act = scroll_on(scroller, "down", cursor, screen, MOST_LOOKS)
+    if act:
+        run.journal.append(Recovering(level=1, cause="The display has turned and shows less."))
+        work.queue = [Pending(call=act.call, source="recovery", changes=False, then=act.then)]
+    return act is not None
+
+
+def show_result(work: Work, run: Run, skill: Skill) -> bool:
+    """The work is done and the app has started anew: the last tap may lead there from here too."""
+    screen, cursor, step = run.watch.screen, work.cursor, skill.steps[-1]
+    if not (cursor and 0 < cursor.floor < len(skill.steps) <= cursor.at + 1 and step.tap):
+        return False
+    element = screen.find(cursor.filled(step.tap)) if screen.app == skill.app else None
+    if element is None or step.final or _count(work, run, "tap"):
+        return False
+    run.journal.append(Recovering(level=3, cause="The skill's last step is within reach."))
+    call, then = (
+        Call(action="tap", target=Target.of(screen, element)),
+        cursor.but(at=len(skill.steps)),
+    )
+    work.queue = [Pending(call=call, source="recovery", then=then)]
+    return True
 
 
 def app_of(work: Work, run: Run) -> str:

@@ -161,6 +161,8 @@ def _mend(work: Work, run: Run, skill: Skill, reason: str) -> bool:
         return True
     if recovery.return_to_app(work, run, skill) or recovery.follow_map(work, run):
         return True
+    if recovery.look_further(work, run, skill) or recovery.show_result(work, run, skill):
+        return True
     if not underway and recovery.go_to_start(work, run, skill):
         return True
     if run.order.replay_only:
@@ -249,7 +251,8 @@ def after_step(work: Work, run: Run, pending: Pending, record: Record) -> None:
         return
     elif took or (call.action == "scroll" and acted.cause == NOTHING_CHANGED):
         # A list that does not move has ended, which the cursor sees for itself.
-        work.earlier, work.cursor = work.cursor, pending.then
+        work.earlier = work.cursor if pending.source == "replayed" else work.earlier
+        work.cursor = pending.then
         if pending.keeps:
             work.cursor = pending.then.knowing(pending.keeps, acted.returned)
     elif pending.changes is None and acted.cause == NOTHING_CHANGED and not _is_blind(record):
@@ -271,6 +274,8 @@ def step_back(work: Work, run: Run) -> bool:
     taken = [record for record in steps if record.acting.source == "replayed"]
     backs = sum(record.acting.source == "recovery" for record in steps)
     if not taken or taken[-1].acting.lasting or taken[-1].verdict == "no_change" or backs >= 3:
+        return False
+    if steps[-1].acting.call.action == "open_app" and steps[-1] is not taken[-1]:
         return False
     if run.watch.screen.signature.same_page(run.journal.screen(taken[-1].acting.before).signature):
         return False

@@ -1,20 +1,19 @@
 """Replaying in a round of a loop: past the handled rows, and no further down than is needed."""
 
 import sys
+from collections.abc import Sequence
 from dataclasses import replace
 
 from pydantic import JsonValue
 
-from dejatap.agent.handled import steady
 from dejatap.agent.learning import _NEXT_ITEM
 from dejatap.agent.run import Run
 from dejatap.memory import replay
 from dejatap.memory.replay import Act, Cursor, Judge, Misfit, Move
-from dejatap.memory.replay.lists import MOST_GATHERING
+from dejatap.memory.replay.lists import LONGEST_OPTION, MOST_GATHERING
 from dejatap.memory.skill import Skill
-from dejatap.screen import fold
 
-Texts = tuple[str, ...]
+TELLING_LENGTH = LONGEST_OPTION // 2
 
 
 def next_move(run: Run, skill: Skill, cursor: Cursor) -> Move:
@@ -36,27 +35,28 @@ def next_move(run: Run, skill: Skill, cursor: Cursor) -> Move:
     choice = move_at(here.but(skip_rows=(), search=here.search.but(scrolls=sys.maxsize)))
     if not (isinstance(choice, Judge) and choice.kind == "choose"):
         return move
-    options = [choice.answered(n).search.chosen or () for n in range(len(choice.options))]
-    places = [n for n, texts in enumerate(options) if not handled.intersection(texts)]
+    places = [n for n, option in enumerate(choice.options) if not _holds(option, handled)]
     if isinstance(move, Act):
-        places = [n for n in places if not _is_cut(n, options)]
+        places = [n for n in places if not _is_cut(n, choice.options)]
         enough = choice.question == _NEXT_ITEM or cursor.search.scrolls >= MOST_GATHERING
         if not (places and enough):
             return move
     return _among(choice, places) if places else Misfit("every row has been handled")
 
 
-def _is_cut(place: int, rows: list[Texts]) -> bool:
+def _holds(option: str, texts: set[str]) -> bool:
+    """An option is a row's texts with bars between them, cut short where they are long."""
+    return any(f" | {text} | "[:TELLING_LENGTH] in f" | {option} | " for text in texts)
+
+
+def _is_cut(place: int, options: Sequence[str]) -> bool:
     """A row at an edge may have lost the text that it would be known by."""
-    return place in (0, len(rows) - 1) and len(rows[place]) < max(map(len, rows)) - 1
+    texts = [option.count(" | ") for option in options]
+    return place in (0, len(options) - 1) and texts[place] < max(texts) - 1
 
 
 def _among(choice: Judge, places: list[int]) -> Judge:
     def answered(index: JsonValue) -> Cursor:
-        cursor = choice.answered(places[index] if isinstance(index, int) else None)
-        # Between the choice and the tap, the row's age and likes may change.
-        texts = cursor.search.chosen or ()
-        kept = tuple(text for text in texts if steady(text) == fold(text)) or texts
-        return cursor.but(search=cursor.search.but(chosen=kept))
+        return choice.answered(places[index] if isinstance(index, int) else None)
 
     return replace(choice, options=[choice.options[n] for n in places], answered=answered)

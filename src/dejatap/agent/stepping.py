@@ -38,9 +38,14 @@ def send(work: Work, run: Run) -> bool:
         return False
     run.may_go_on()
     element, run.aim = run.aim[1], None
+    lasting = bool(cleared.commit) or not _is_repeatable(pending, run.watch.screen, element)
+    if lasting:
+        # A dark display may keep its tree, and would swallow an input that cannot be sent again.
+        with suppress(ActionError):
+            run.device.wake()
     shot = _shoot(pending, run)
     try:
-        run.journal.append(*_entries(work, run, element), limit=_limit(cleared, run))
+        run.journal.append(*_entries(work, run, element, lasting), limit=_limit(cleared, run))
     except OverSpent:
         return False
     if cleared.commit:
@@ -81,14 +86,14 @@ def _shoot(pending: Pending, run: Run) -> Future[bytes | None] | None:
     if not needed and by_skill and run.camera.is_busy:
         return None
     shot = run.camera.shoot()
-    if needed or run.secrets.placeholders:
+    if needed or run.secrets.placeholders or pending.source in ("explored", "healed"):
         # The picture must be of this very screen: to compare with, or to blank the right places.
         with suppress(ActionError, DeviceLost):
             shot.result()
     return shot
 
 
-def _entries(work: Work, run: Run, element: Element | None) -> list[Event]:
+def _entries(work: Work, run: Run, element: Element | None, lasting: bool) -> list[Event]:
     cleared, pending = _current(work)
     screen, call = run.watch.screen, pending.call
     row = screen.row_of(element) if element else None
@@ -103,7 +108,7 @@ def _entries(work: Work, run: Run, element: Element | None) -> list[Event]:
             content="" if screen.blind else screen.digest,
             app=screen.app,
             row=(row.title, *row.texts) if row else (),
-            lasting=bool(cleared.commit) or not _is_repeatable(pending, screen, element),
+            lasting=lasting,
             origin=pending.origin,
             thought=pending.thought,
             expect=pending.expect,
