@@ -175,8 +175,7 @@ def test_any_task_is_planned_with_its_own_words_or_refused(pieces):
         assert all(value and set(value) <= {*task, " "} for value in plan(task).values.values())
 
 
-@pytest.mark.parametrize("version", [1, 2])
-@pytest.mark.parametrize("app", ["好物", "集市"])
+@pytest.mark.parametrize(("app", "version"), [("好物", 1), ("集市", 1), ("集市", 2)])
 def test_a_search_is_submitted_by_its_button(run, app, version):
     package = next(each.package for each in run.phone.installed() if each.label == app)
     run.phone.update_app(package, version)

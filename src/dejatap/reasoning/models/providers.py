@@ -169,7 +169,7 @@ class Endpoint:
         except ImportError:
             raise SetupError(
                 f"Models from {self.provider.name} need a package that is not installed.",
-                fix=f'Run: pip install "dejatap[{self.provider.name}]"',
+                fix=f'In the folder of dejatap, run: pip install ".[{self.provider.name}]"',
             ) from None
 
     def _knock(self) -> None:
