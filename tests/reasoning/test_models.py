@@ -371,7 +371,7 @@ def test_a_missing_key_or_provider_is_named():
 
 def test_a_missing_extra_is_named(connect, monkeypatch):
     monkeypatch.setitem(sys.modules, "langchain_anthropic", None)
-    with pytest.raises(SetupError, match=r"dejatap\[anthropic\]"):
+    with pytest.raises(SetupError, match=r"pip install .*\[anthropic\]"):
         ask(connect(GOOD, provider="anthropic"))
 
 

@@ -33,7 +33,7 @@ class Showing:
 
     def send(self, watch: Watch, given: Input) -> None:
         before = watch.still()
-        self._shown.see(before)
+        self._shown.see(before, watch.screenshot() if before.blind else None)
         send(watch, given)
         if isinstance(given, Press):
             self._shown.press(given.key)
