@@ -35,7 +35,7 @@ def test_a_run_is_printed_and_stored_whatever_the_consoles_encoding(
         env=os.environ | {"PYTHONIOENCODING": f"{console}:strict", "PYTHONUTF8": "0"},
         capture_output=True,
     )
-    assert (ran.returncode, b"Traceback" in ran.stderr) == (0, False)
+    assert (ran.returncode, b"Traceback" in ran.stderr) == (0, False), ran.stdout + ran.stderr
     assert TEXT.encode(console, "replace") in ran.stdout + ran.stderr
     assert phone.state()["apps"]["com.example.notes"]["fields"]["body"] == TEXT
     assert json.loads(cli("runs", "list", "--json").stdout)[0]["task"] == task

@@ -70,7 +70,10 @@ def holds(instruction: Instruction, screen: Screen, step: Past | None) -> bool:
         return screen.shows(instruction.text)
     if instruction.kind == "type":
         fields = [element for element in screen.elements if element.editable]
-        return any(e.password or fold(e.value) == fold(instruction.text) for e in fields)
+        # uiautomator2 writes each half of an emoji as a dot.
+        dotted = "".join(".." if ord(char) > 0xFFFF else char for char in instruction.text)
+        forms = fold(instruction.text), fold(dotted)
+        return any(e.password or fold(e.value) in forms for e in fields)
     labels = finding.named(screen, instruction.name) if action == "tap" else []
     return any(e.selected for label in labels for e in (label, *label.ancestors(2)))
 
