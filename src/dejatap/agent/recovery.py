@@ -98,13 +98,13 @@ def go_to_start(work: Work, run: Run, skill: Skill) -> bool:
     ):
         return False
     if first and not _count(work, run, "close_app"):
-        work.heading = first
-        if follow_map(work, run):
-            return True
-        # A restart would lose the round's place in its list.
+        # Going back keeps a round's place in its list, and costs no search of a growing map.
         inside = run.watch.screen.app == first.app
         if run.order.round and inside and _count(work, run, "press") < MOST_BACKS:
             work.queue = [Pending(call=BACK, source="recovery")]
+            return True
+        work.heading = first
+        if follow_map(work, run):
             return True
     if not skill.steps[0].open_app or _count(work, run, "close_app"):
         return False

@@ -256,7 +256,8 @@ class Runner:
         with suppress(StoreError, sqlite3.Error):
             if journal.is_over:
                 self.archive.drop_checkpoints(journal.run)
-            if journal.all(Learned):
+            # A replay that met a pop-up has added to its app's map.
+            if journal.all(Learned) or any(r.acting.source == "dismissal" for r in journal.steps):
                 self.memory.tidy()
             self.prune()
 
