@@ -15,7 +15,7 @@ from dejatap.runs.journal import Journal, Record
 from dejatap.screen import Screen
 
 _FOUND = ("explored", "healed")
-_NEXT_ITEM = "the next item that the task applies to"
+NEXT_ITEM = "the next item that the task applies to"
 
 
 def app_version(run: Run, app: str) -> str:
@@ -122,7 +122,7 @@ def trace(
                 update={"args": {**call.args, "returned": record.acted.returned}}
             )
         if record.acting.step in picks and not call.choose and record.acting.source in _FOUND:
-            call = call.model_copy(update={"choose": _NEXT_ITEM})
+            call = call.model_copy(update={"choose": NEXT_ITEM})
         steps.append(
             Taken(
                 call=call,

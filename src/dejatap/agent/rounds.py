@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from pydantic import JsonValue
 
-from dejatap.agent.learning import _NEXT_ITEM
+from dejatap.agent.learning import NEXT_ITEM
 from dejatap.agent.run import Run
 from dejatap.memory import replay
 from dejatap.memory.replay import Act, Cursor, Judge, Misfit, Move
@@ -38,7 +38,7 @@ def next_move(run: Run, skill: Skill, cursor: Cursor) -> Move:
     places = [n for n, option in enumerate(choice.options) if not _holds(option, handled)]
     if isinstance(move, Act):
         places = [n for n in places if not _is_cut(n, choice.options)]
-        enough = choice.question == _NEXT_ITEM or cursor.search.scrolls >= MOST_GATHERING
+        enough = choice.question == NEXT_ITEM or cursor.search.scrolls >= MOST_GATHERING
         if not (places and enough):
             return move
     return _among(choice, places) if places else Misfit("every row has been handled")

@@ -113,6 +113,8 @@ class Live:
 
     def _hear(self, journal: Journal, event: e.Event) -> None:
         self._journal = journal
+        if isinstance(event, e.Started):
+            self._shown = ""
         if line := line_of(journal, event):
             say(*line, aside=self._as_json)
         if isinstance(event, e.Ended) and journal.order.round:

@@ -45,7 +45,9 @@ class Showing:
     def success(self, watch: Watch) -> Success:
         steps, device = self._shown.steps(watch.still()), watch.device
         version = device.app_version(steps[-1].after.app) if steps else ""
-        return Success(self.task, steps, device.now().date(), app_version=version)
+        picture = watch.screenshot() if watch.screen.blind else None
+        today = device.now().date()
+        return Success(self.task, steps, today, app_version=version, last_picture=picture)
 
 
 def _touch(given: Tap | Swipe, screen: Screen) -> Touch:
