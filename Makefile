@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
-# The tests start hundreds of processes, and each would compile the package anew.
+# Modules are compiled as they are first used, which is minutes quicker than compiling them all.
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: help demo test lint format constraints
@@ -33,9 +33,9 @@ constraints: .venv/dev ## Pin every dependency anew in constraints.txt
 	$(BIN)/python -m pip install --quiet --upgrade pip
 
 .venv/product: pyproject.toml constraints.txt | .venv/pyvenv.cfg
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable .
+	$(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable .
 	@touch $@
 
 .venv/dev: pyproject.toml constraints.txt | .venv/pyvenv.cfg
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	$(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable ".[dev]"
 	@touch $@ .venv/product
