@@ -83,7 +83,9 @@ def test_a_written_skill_is_imported_matched_run_exported_and_forgotten(phone, c
 
 
 def test_an_exported_skill_holds_no_personal_details(cli, tmp_path):
-    personal = SKILL.replace('text: "{query}"', "text: ann@example.org").replace("双肩包", "13800138000")
+    personal = SKILL.replace('text: "{query}"', "text: ann@example.org").replace(
+        "双肩包", "13800138000"
+    )
     (tmp_path / "shop.yaml").write_text(personal, encoding="utf-8")
     cli("skills", "import", tmp_path / "shop.yaml")
     masked, whole = cli("skills", "export").stdout, cli("skills", "export", "--unmasked").stdout

@@ -1,6 +1,6 @@
 """A scripted model that answers dejatap's prompts. It tests and times the machinery, no more.
 
-    Scripted(open_app("好物"), tap("搜索"), [type_("帐篷", into="field"), press("enter")], shows="筛选")
+    Scripted(open_app("好物"), tap("搜索"), [type_("帐篷"), press("enter")], shows="筛选")
 
 A move is an action, a batch of them, a whole reply, or a function from the request to any of
 those. A target is a regular expression for a line of the screen's text. After its last move the
