@@ -42,13 +42,16 @@ def turn_on(device: Device, holder: str) -> Iterator[Callable[[str], None]]:
         ) from None
 
     def name(holder: str) -> None:
-        note.unlink(missing_ok=True)
-        with note.open("x", encoding="utf-8") as file:
-            file.write(f"{holder} in process {os.getpid()}")
+        # The note is a courtesy, and Windows will not replace one that another process is reading.
+        with suppress(OSError):
+            note.unlink(missing_ok=True)
+            with note.open("x", encoding="utf-8") as file:
+                file.write(f"{holder} in process {os.getpid()}")
 
     try:
         name(holder)
         yield name
     finally:
-        note.unlink(missing_ok=True)
+        with suppress(OSError):
+            note.unlink()
         lock.release()
