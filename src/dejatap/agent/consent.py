@@ -35,7 +35,8 @@ def clear(work: Work, run: Run) -> Cleared | None:
             element = _aim(work, run, seen)
             ruling = _ruling(work, run, pending.call, run.watch.screen, element)
         if _is_for_handled(ruling, run):
-            return _pass_over(work, run)
+            _pass_over(work, run)
+            return None
     except ActionError as error:
         work.queue, work.warning, work.heading = [], str(error), None
         # The reasoner's decisions are counted as it makes them. Code would make this one again.

@@ -131,7 +131,8 @@ def show_result(work: Work, run: Run, skill: Skill) -> bool:
     screen, cursor, step = run.watch.screen, work.cursor, skill.steps[-1]
     if not (cursor and 0 < cursor.floor < len(skill.steps) <= cursor.at + 1 and step.tap):
         return False
-    element = screen.find(cursor.filled(step.tap)) if screen.app == skill.app else None
+    locator = cursor.filled(step).tap
+    element = screen.find(locator) if locator and screen.app == skill.app else None
     if element is None or step.final or _count(work, run, "tap"):
         return False
     run.journal.append(Recovering(level=3, cause="The skill's last step is within reach."))

@@ -86,7 +86,7 @@ def _is_number(text: str) -> bool:
 
 
 def _split(raw: Raw) -> tuple[str, Raw]:
-    args = {key: value for key, value in raw.items() if value is not None}
+    args: Raw = {key: value for key, value in raw.items() if value is not None}
     key = next((key for key in _NAME_KEYS if isinstance(args.get(key), str)), None)
     if key is None:
         raise Unusable('Each action needs "do": its name.')

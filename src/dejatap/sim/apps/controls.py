@@ -95,6 +95,10 @@ def rotate(system: System, rotation: int = 1) -> None:
     system.rotation = rotation % 4
 
 
+def lock(system: System, secure: bool = True) -> None:
+    interruptions.lock(system, secure)
+
+
 CONTROLS: dict[str, Callable[..., None]] = {
     **{
         control.__name__: control
@@ -107,11 +111,11 @@ CONTROLS: dict[str, Callable[..., None]] = {
             coupon,
             new_day,
             set_switch,
+            lock,
             unlock,
             rotate,
         )
     },
-    "lock": lambda system, secure=True: interruptions.lock(system, secure),
     "solve_captcha": lambda system: system.close("captcha"),
     "lift_restriction": lambda system: system.close("restricted"),
     "log_in": lambda system: system.close("login_wall"),

@@ -152,7 +152,11 @@ class Shop(Store):
                 self._filter(lambda most: show([it for it in found if self.cost(it) <= most * 100]))
                 return
             order = name
-            keys = {"综合": found.index, "销量": lambda item: -item.sold, "价格": self.cost}
+            keys: dict[str, Callable[[Item], int]] = {
+                "综合": found.index,
+                "销量": lambda item: -item.sold,
+                "价格": self.cost,
+            }
             show(sorted(items, key=keys[name]))
 
         def show(shown: list[Item]) -> None:

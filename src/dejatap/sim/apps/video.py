@@ -38,6 +38,8 @@ class Video(App):
         self._player(title, self.system.now(), wide=False)
 
     def _player(self, title: str, started: float, wide: bool) -> None:
+        seconds = 0
+
         def pause() -> None:
             page = self.pages[-1]
             page.moving = page.ticking = not page.moving
@@ -59,6 +61,5 @@ class Video(App):
             controls = bar(position, *self.by_version(buttons, buttons[::-1]))
             return column(self.title_bar(title), picture, controls)
 
-        seconds = 0
         name = "full_screen" if wide else "player"
         self.open(name, build, moving=True, ticking=True, landscape=wide)
