@@ -120,6 +120,7 @@ def test_a_recorded_mail_is_taught_paused_for_consent_and_sent_once(cli, android
     paused = cli("run", task.replace("hello", "lunch"), "--device", f"sim:{episode}", "--json")
     run = json.loads(paused.stdout)["run"]
     assert paused.returncode == 3 and f"dejatap resume {run} --approve" in paused.stderr
+    assert "user3@example.com" in json.loads(paused.stdout)["reason"]
     resumed = cli("resume", run, "--approve", "--json")
     assert (resumed.returncode, json.loads(resumed.stdout)["model_calls"]) == (0, 0)
 

@@ -201,7 +201,7 @@ def test_the_rules_go_on_from_steps_that_they_did_not_choose(run):
     run.tap("签到")
     run.take(Call(action="press", args={"key": "back"}))
     run.tap("home_query")
-    assert run.finish("在好物搜索双肩包")[4:] == ["type", "tap"]
+    assert run.finish("在好物搜索双肩包")[4:] == ["type", "press"]
     assert run.finger.app()["searches"] == ["双肩包"]
 
 

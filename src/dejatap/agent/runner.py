@@ -1,6 +1,5 @@
 """Starts, resumes and ends runs on one device. Every way in comes through here."""
 
-import importlib
 import sqlite3
 import threading
 import weakref
@@ -166,13 +165,11 @@ class Runner:
     def _drive(
         self, journal: Journal | None, order: Order, control: Control, said: Answered | None = None
     ) -> Lap:
-        # It takes over a second, most of which the device spends connecting anyway.
-        threading.Thread(target=importlib.import_module, args=["langgraph.graph"]).start()
         secrets = Secrets.from_environment(order.secrets)
         settings = self._settings_for(order)
         reasoner = self._reasoner_for(settings, order.instructions)
-        memory = self.memory
         device = self.device(journal.device if journal else None)
+        memory = self.memory
         with turn_on(device, "a run that is starting") as named:
             journal = journal or self.archive.begin(order, device.name)
             named(f"run {journal.run}")

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 import typer
@@ -80,17 +80,21 @@ def show_result(result: Result, journal: Journal | None, aside: bool = False) ->
         say(result.reason, aside=aside)
     if journal and not journal.is_over:
         asked = journal.open_question()
-        for line in asked.shown if asked else ():
-            say(("  │ ", "dim"), line, aside=aside)
+        _quote(asked.shown if asked else (), aside)
         how = {"approval": " --approve   (or --deny)", "answer": " --answer TEXT"}
         command = f"dejatap resume {result.run}{how.get(asked.wants, '') if asked else ''}"
         say("To go on: ", (command, "bold"), aside=aside)
 
 
+def _quote(shown: Sequence[str], aside: bool) -> None:
+    """Every line is marked, so that a screen's text cannot pass for ours."""
+    for line in "\n".join(shown).splitlines():
+        say(("  │ ", "dim"), line, aside=aside)
+
+
 def _ask(asked: e.Asked) -> bool | str:
     say((asked.text, "bold yellow"), aside=True)
-    for line in asked.shown:
-        say(("  │ ", "dim"), line, aside=True)
+    _quote(asked.shown, aside=True)
     prompts = {"approval": "Go ahead? [y/N] ", "answer": "> ", "person": "Then press Enter. "}
     print(prompts[asked.wants], end="", file=sys.stderr, flush=True)
     said = sys.stdin.readline()

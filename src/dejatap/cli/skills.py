@@ -47,13 +47,13 @@ def list_(as_json: flags.Json = False) -> None:
     if as_json:
         return output.as_json(skills)
     return output.table(
-        ("skill", "version", "uses", "success", "says"),
+        ("skill", "version", "uses", "successes", "says"),
         [
             (
                 each["name"],
                 each["version"],
                 each["uses"],
-                "retired" if each["retired"] else f"{each['rate']:.0%}",
+                "retired" if each["retired"] else each["successes"],
                 " | ".join(each["says"]),
             )
             for each in skills
@@ -75,7 +75,7 @@ def show(name: Name, version: Version = None, as_json: flags.Json = False) -> No
         whole = skill.model_dump(mode="json", exclude_defaults=True)
         return output.as_json(about | whole | {"versions": versions})
     last = f"{about['last_used']:%Y-%m-%d}" if about["last_used"] else "never"
-    record = f"# {about['uses']} uses, success {about['rate']:.0%}, last used {last}"
+    record = f"# {about['uses']} uses, smoothed success rate {about['rate']:.0%}, last used {last}"
     say((f"{record}, versions {versions}{', retired' * about['retired']}", "dim"))
     say((f"# key steps: {'; '.join(step.describe() for step in skill.key_steps)}", "dim"))
     return say(dump_skill(skill).rstrip())

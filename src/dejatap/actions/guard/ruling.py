@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import get_args
 
 from dejatap.actions.call import Call
-from dejatap.actions.guard import fit, wishes
+from dejatap.actions.guard import fit, message, wishes
 from dejatap.actions.guard.confinement import refusal
 from dejatap.actions.guard.effects import BUILT_IN, commit_of
 from dejatap.actions.guard.money import without_amounts
@@ -69,7 +69,17 @@ def rule(
         doubts.append(
             f"It would bring the spending to {ledger.spent + cost}, over {policy.max_spend}."
         )
-    return Ask(commit, " ".join([_question(commit), *doubts])) if doubts else Go(commit, cost)
+    if not doubts:
+        return Go(commit, cost)
+    return Ask(commit, " ".join([_question(commit), *_unseen_recipients(commit, wanted), *doubts]))
+
+
+def _unseen_recipients(commit: Commit, wanted: Wanted) -> list[str]:
+    """A form scrolls its first line away, and a person must still know whom it goes to."""
+    if commit.kind != "send" or commit.recipient:
+        return []
+    typed = [one for text in wanted.typed for one in message.MAIL_ADDRESS.findall(text)]
+    return [f"This run entered {', '.join(dict.fromkeys(typed))}."] if typed else []
 
 
 def _first_half(commit: Commit, page: Page, ledger: Ledger) -> Commit | None:
