@@ -180,3 +180,14 @@ def test_an_answer_is_read_anew(phone, tmp_path):
         new = run(runner, "What is the build number?").answer
     assert script.asked == ["read"]
     assert old != new == app(phone, "com.android.settings")["about"]["Build number"]
+
+
+def test_an_app_that_will_not_open_over_another_is_opened_from_the_launcher(android, cli, tmp_path):
+    (tmp_path / "notes.yaml").write_text(
+        "format: 1\nname: notes\nsays: open the notes\nsteps:\n"
+        "- open_app: com.coloros.weather2\n- open_app: com.coloros.note\n"
+        "done_when:\n- app: com.coloros.note\n",
+        encoding="utf-8",
+    )
+    ran = cli("skills", "run", "notes.yaml", "--device", f"sim:{android}/episodes/note-plan")
+    assert ran.returncode == 0 and "recovery  press key=home" in ran.stdout, ran.stdout

@@ -30,10 +30,13 @@ class Rig:
         self.attach()
 
     def attach(self):
-        if not self.answers():
-            self.adb("disconnect", self.phone.address)
-            self.client.connect(self.phone.address)
-            until(self.answers)
+        # A connection may lose a race with the server's own attempt to get the phone back.
+        until(lambda: self.answers() or self._connect_anew(), seconds=60)
+
+    def _connect_anew(self):
+        self.adb("disconnect", self.phone.address)
+        self.client.connect(self.phone.address)
+        return any(self.answers() for _ in range(20))
 
     def answers(self):
         return self.adb("exec-out", "echo", "up").stdout == b"up\n"

@@ -23,21 +23,13 @@ def to_pixels(screen: Screen, x: int, y: int) -> Point:
 
 @BUILTIN.action("by label or package, from anywhere")
 def open_app(watch: Watch, app: str) -> None:
-    package = watch.device.find_app(app).package
-    if not _launched(watch, package, watch.patience / 2):
-        # What is in front may hold on to the display, and lets go for the launcher.
-        before = watch.screen
-        watch.send(watch.device.press, "home")
-        watch.changed_from(before)
-        if not _launched(watch, package, watch.patience):
-            raise ActionError(f"{app} did not come to the front.")
-
-
-def _launched(watch: Watch, package: str, seconds: float) -> bool:
-    before = watch.screen.app
+    package, before = watch.device.find_app(app).package, watch.screen.app
     watch.send(watch.device.open_app, package)
     # Another package may answer for it: a permission dialog, a chooser, a vendor's own settings.
-    return watch.until(lambda now: now.app == package or now.app not in (before, ""), seconds)
+    if not watch.until(
+        lambda now: now.app == package or now.app not in (before, ""), watch.patience
+    ):
+        raise ActionError(f"{app} did not come to the front.")
 
 
 @BUILTIN.action("")

@@ -53,6 +53,12 @@ def reopen(work: Work, run: Run, app: str) -> bool:
     return True
 
 
+def go_home(work: Work, run: Run) -> None:
+    """What is in front may hold on to the display, and let go only for the launcher."""
+    if "press" in run.actions and not _count(work, run, "press"):
+        work.queue = [Pending(call=Call(action="press", args={"key": "home"}), source="recovery")]
+
+
 def put_back_switch(work: Work, run: Run, record: Record) -> None:
     """A tap meant for one switch has flipped the one beside it."""
     call, now = record.acting.call, run.watch.screen

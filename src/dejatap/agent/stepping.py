@@ -193,6 +193,8 @@ def check(work: Work, run: Run) -> None:
             later.on = later.on and acted.after
     if pending.call.action == "set" and pending.source != "dismissal" and not work.errand:
         recovery.put_back_switch(work, run, record)
+    if pending.call.action == "open_app" and pending.source == "replayed" and not took:
+        recovery.go_home(work, run)
     if run.order.extent == "action" and pending.source == "explored":
         work.outcome = Outcome(kind="shown" if took else "stuck", reason=acted.detail)
 
