@@ -5,6 +5,7 @@ import re
 import socket
 import time
 from collections.abc import Generator, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from threading import Event
 from typing import Literal
@@ -28,6 +29,7 @@ LONG_PRESS_SECONDS = 0.5
 GESTURE_NAVIGATION = "2"
 # Short enough for Ctrl-C to be noticed on Windows, where it does not interrupt a socket.
 LISTEN_SECONDS = 0.5
+START_SECONDS = 5
 KEYS: dict[str, Kind] = {"KEY_BACK": "back", "KEY_HOME": "home", "KEY_HOMEPAGE": "home"}
 BUTTONS: dict[str, Kind] = {
     "com.android.systemui:id/back": "back",
@@ -71,6 +73,10 @@ def watch(device: Device, stop: Event | None = None) -> Generator[Touch, None, N
     mode = device.link.shell("settings get secure navigation_mode")
     navigation = Navigation(mode == GESTURE_NAVIGATION, _buttons(screen.xml), screen.rotation)
     stream = device.link.open("shell:getevent -lt")
+    # It names its devices once it listens. A touch made before that would be lost.
+    stream.settimeout(START_SECONDS)
+    with suppress(OSError):
+        stream.recv(1, socket.MSG_PEEK)
     return _touches(device, stream, stop or Event(), panels, navigation)
 
 
