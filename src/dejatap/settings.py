@@ -32,6 +32,7 @@ class Settings(BaseSettings):
     )
 
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path("dejatap", False))
+    store: SecretStr | None = None
 
     device: str | None = None
     channel: Literal["auto", "uiautomator2", "adb", "portal"] = "auto"
@@ -61,6 +62,14 @@ class Settings(BaseSettings):
     screenshots: Literal["always", "explored", "never"] = "always"
     keep_runs: int = Field(500, ge=1)
     keep_days: float = Field(30, gt=0)
+
+    temporal_address: str = "127.0.0.1:7233"
+    temporal_namespace: str = "default"
+    temporal_api_key: SecretStr | None = None
+    temporal_tls: bool | None = None
+    temporal_tls_ca: Path | None = None
+    temporal_tls_cert: Path | None = None
+    temporal_tls_key: Path | None = None
 
     @field_validator("home")
     @classmethod
