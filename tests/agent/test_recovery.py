@@ -33,6 +33,22 @@ def test_a_draw_of_faults_ends_as_its_kind_says(phone, draw):
 
 
 @pytest.mark.parametrize(
+    ("draw", "status", "reason"),
+    [
+        (faults.Draw(1072, "cart", "蛋挞", (("neighbour_tap", 4),)), "stopped", "may have hit"),
+        (faults.Draw.of(1018), "paused", "nothing shows that the task is done"),
+    ],
+    ids=["on a button that adds again", "on Back, to a list with the same old message"],
+)
+def test_a_tap_that_slipped_is_not_called_done(phone, draw, status, reason):
+    knowing(faults.CHORES[draw.chore], phone)
+    with opened(phone, Settings().home) as runner:
+        trial = faults.attempt(phone, runner, draw)
+        assert reason in runner.archive.open(trial.run).result().reason
+    assert (trial.status, trial.reached) == (status, False)
+
+
+@pytest.mark.parametrize(
     ("fault", "level"),
     [("advert", 0), ("incoming_call", 0), ("error_page", 1), ("lost_tap", 1), ("leave_app", 2)],
 )

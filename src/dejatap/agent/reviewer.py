@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Literal
 
-from dejatap.agent import evidence, watching
+from dejatap.agent import evidence, slips, watching
 from dejatap.agent.evidence import Refused
 from dejatap.agent.flow import Flow
 from dejatap.agent.run import Halt, Run, as_past
@@ -22,6 +22,11 @@ def judge(state: Reviewing, run: Run) -> Literal["probe", "judge", "end"]:
     work = state.work
     assert work.outcome
     shown = work.outcome.kind == "shown" and bool(work.outcome.evidence)
+    doubt = slips.doubt(work, run) if shown else ""
+    if doubt and not run.has_model:
+        _conclude(state, run, Review("not_done", doubt), [])
+        return "end"
+    shown = shown and not doubt
     if shown and not any(r.acting.source == "healed" for r in run.steps_of(work.index)):
         return _by_skill(state, run)
     run.watch.until(lambda screen: not watching.is_loading(screen))
