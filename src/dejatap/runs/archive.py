@@ -6,11 +6,9 @@ import secrets
 import shutil
 import time
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
-
-from filelock import FileLock, Timeout
 
 from dejatap.errors import InputError, SetupError, StoreError
 from dejatap.runs.database import Database, Sqlite
@@ -117,28 +115,25 @@ class Archive:
         )
         return [(run, Order.model_validate_json(body)) for run, body in rows]
 
-    def _lock(self, run: str) -> FileLock:
-        return FileLock(self._settings.home / "locks" / f"{run}.lock", timeout=0)
+    def lock(self, name: str, wait: float = 0) -> AbstractContextManager[bool]:
+        """Yields whether the caller got the lock within `wait` seconds.
+
+        It holds against every thread, process and machine on this store, and is let go when its
+        holder dies. A Postgres restart lets it go too, so it saves work and proves nothing.
+        """
+        return self.database.lock(name, wait)
 
     @contextmanager
     def holding(self, run: str) -> Iterator[None]:
-        """One process at a time works on a run. The system lets go when that process dies."""
-        lock = self._lock(run)
-        try:
-            lock.acquire(timeout=0.5)
-        except Timeout:
-            raise SetupError(f"Run {run} is going on right now.", fix="Wait for it.") from None
-        try:
+        """One thread at a time works on a run."""
+        with self.lock(run, wait=0.5) as got:
+            if not got:
+                raise SetupError(f"Run {run} is going on right now.", fix="Wait for it.")
             yield
-        finally:
-            lock.release()
 
     def is_held(self, run: str) -> bool:
-        try:
-            with self._lock(run):
-                return False
-        except Timeout:
-            return True
+        with self.lock(run) as got:
+            return not got
 
     def unresolved(self, journal: Journal) -> Collection[str]:
         """Other runs of this task on this device that sent a commit and never saw it through."""
@@ -240,7 +235,7 @@ class Archive:
             if not keyed and not sql("select 1 from commits where run = ?", [run]):
                 sql("delete from runs where id = ?", [run])
                 sql("delete from events where run = ?", [run])
-        (self._settings.home / "locks" / f"{run}.lock").unlink(missing_ok=True)
+        self.database.forget_lock(run)
 
     def _has_later_round(self, order: Order) -> bool:
         """A loop goes on from its last round, so the keys of the others are never asked for."""

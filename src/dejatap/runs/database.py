@@ -1,13 +1,15 @@
 """The SQL database under the journal."""
 
+import hashlib
+import re
 import sqlite3
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from dejatap.errors import SetupError, StoreError
 
@@ -57,6 +59,11 @@ class Database(Protocol):
 
     def transaction(self, durable: bool = False) -> AbstractContextManager[None]:
         """A durable one is on disk when it ends, and no other durable one overlaps it."""
+
+    def lock(self, name: str, wait: float) -> AbstractContextManager[bool]: ...
+
+    def forget_lock(self, name: str) -> None:
+        """Nobody will ask for it again."""
 
     def checkpointer(self) -> "BaseCheckpointSaver[Any]": ...
 
@@ -127,6 +134,24 @@ class Sqlite:
             finally:
                 if self._connection.in_transaction:
                     self._connection.rollback()
+
+    def _lock_file(self, name: str) -> Path:
+        plain = re.fullmatch("[0-9a-f-]{1,40}", name)
+        stem = name if plain else hashlib.sha256(name.encode(errors="replace")).hexdigest()[:32]
+        return self._home / "locks" / f"{stem}.lock"
+
+    @contextmanager
+    def lock(self, name: str, wait: float) -> Iterator[bool]:
+        lock = FileLock(self._lock_file(name), thread_local=False)
+        with suppress(Timeout):
+            lock.acquire(timeout=max(wait, 0))
+        try:
+            yield lock.is_locked
+        finally:
+            lock.release()
+
+    def forget_lock(self, name: str) -> None:
+        self._lock_file(name).unlink(missing_ok=True)
 
     def checkpointer(self) -> "BaseCheckpointSaver[Any]":
         from langgraph.checkpoint.sqlite import SqliteSaver
