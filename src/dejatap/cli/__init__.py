@@ -1,13 +1,18 @@
 """The command line. It has no logic of its own, and turns errors into exit statuses."""
 
+import gc
 import io
 import os
 import sys
 
 from dejatap.errors import DejatapError, InputError, SetupError
 
+# Python collects after 700 new objects. While modules load that finds nothing, and costs 4%.
+OBJECTS_BETWEEN_COLLECTIONS = 100_000
+
 
 def main() -> None:
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     from dejatap.cli import output
     from dejatap.cli.app import app
 

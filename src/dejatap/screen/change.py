@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from dejatap.screen.element import Element
+from dejatap.screen.keeping import once_a_screen
 from dejatap.screen.screen import Screen
 from dejatap.screen.text import quoted
 
@@ -44,9 +45,16 @@ class Change:
 
 def compare(before: Screen, after: Screen) -> Change:
     """The largest kind of change that took place. Clocks and the status bar count for nothing."""
-    old, new = Counter(before.texts(fields=True)), Counter(after.texts(fields=True))
+    if before is after:
+        return Change("none")
+    old, new = _texts(before), _texts(after)
     appeared, gone = _without_ticks(list(new - old), list(old - new))
     return Change(_kind(before, after, bool(appeared or gone)), appeared, gone)
+
+
+@once_a_screen
+def _texts(screen: Screen) -> Counter[str]:
+    return Counter(screen.texts(fields=True))
 
 
 def _without_ticks(appeared: list[str], gone: list[str]) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -89,6 +97,7 @@ def _kind(before: Screen, after: Screen, reworded: bool) -> Kind:
     )
 
 
+@once_a_screen
 def _layout(screen: Screen) -> list[tuple[str, str, int, int]]:
     """A clock's width follows its digits, so only its height on the screen counts."""
     return sorted(
@@ -125,6 +134,7 @@ def _scrolled(before: Screen, after: Screen) -> bool:
     )
 
 
+@once_a_screen
 def _places(screen: Screen) -> dict[tuple[str, str], tuple[int, int]]:
     moving: list[Element] = [
         e for e in screen.elements if e.words and any(above.scrollable for above in e.ancestors())

@@ -32,6 +32,7 @@ _ESCAPES = str.maketrans(
         "\t": "&#9;",
     }
 )
+_TO_ESCAPE = re.compile(f"[{''.join(map(chr, _ESCAPES))}]")
 _EMPTY = re.compile(r"<hierarchy[^<>]*/>")
 _BOUNDS = re.compile(r"\[(-?\d{1,10}),(-?\d{1,10})\]\[(-?\d{1,10}),(-?\d{1,10})\]")
 
@@ -200,35 +201,25 @@ def write_dump(dump: Dump, rewrite: Callable[[str], str] = str) -> str:
     return "".join(parts) + "</hierarchy>"
 
 
-def _attributes(element: Element, rewrite: Callable[[str], str]) -> str:
+def _attributes(e: Element, rewrite: Callable[[str], str]) -> str:
     text, description, hint = (
-        said and _legal(rewrite(said)) for said in (element.text, element.description, element.hint)
+        said and _escaped(_legal(rewrite(said))) for said in (e.text, e.description, e.hint)
     )
-    strings = {
-        "text": text,
-        "resource-id": element.id and f"{element.package}:id/{element.id}",
-        "class": element.cls,
-        "package": element.package,
-        "content-desc": description,
-        "hint": hint,
-    }
-    flags = {
-        "checkable": element.checkable,
-        "checked": element.checked,
-        "clickable": element.clickable,
-        "enabled": element.enabled,
-        "focused": element.focused,
-        "scrollable": element.scrollable,
-        "long-clickable": element.long_clickable,
-        "password": element.password,
-        "selected": element.selected,
-        "visible-to-user": element.displayed,
-    }
-    if element.editable:
-        flags["editable"] = True
-    parts = [f'{name}="{value.translate(_ESCAPES)}"' for name, value in strings.items()]
-    parts += [f'{name}="true"' if value else f'{name}="false"' for name, value in flags.items()]
-    parts.append('bounds="[{},{}][{},{}]"'.format(*element.bounds))
-    if element.drawing_order:
-        parts.append(f'drawing-order="{element.drawing_order}"')
-    return " ".join(parts)
+    package, flag = _escaped(e.package), ("false", "true")
+    identifier = e.id and f"{package}:id/{_escaped(e.id)}"
+    return (
+        f'text="{text}" resource-id="{identifier}"'
+        f' class="{_escaped(e.cls)}" package="{package}" content-desc="{description}"'
+        f' hint="{hint}" checkable="{flag[e.checkable]}" checked="{flag[e.checked]}"'
+        f' clickable="{flag[e.clickable]}" enabled="{flag[e.enabled]}" focused="{flag[e.focused]}"'
+        f' scrollable="{flag[e.scrollable]}" long-clickable="{flag[e.long_clickable]}"'
+        f' password="{flag[e.password]}" selected="{flag[e.selected]}"'
+        f' visible-to-user="{flag[e.displayed]}"'
+        + (' editable="true"' if e.editable else "")
+        + ' bounds="[{},{}][{},{}]"'.format(*e.bounds)
+        + (f' drawing-order="{e.drawing_order}"' if e.drawing_order else "")
+    )
+
+
+def _escaped(text: str) -> str:
+    return text.translate(_ESCAPES) if _TO_ESCAPE.search(text) else text

@@ -88,7 +88,7 @@ def changed_area(
 
 def is_black(picture: bytes) -> bool:
     """Whether the app forbade the capture. The system bars may still be drawn."""
-    image = _small(_open(picture)).convert("L")
+    image = _small(_open(picture, least=_WIDTH)).convert("L")
     margin = round(image.height * 0.07)
     body = image.crop((0, margin, image.width, image.height - margin))
     return not any(body.histogram()[_BLACK:])
@@ -219,9 +219,13 @@ def _correlation(image: Image.Image, target: Image.Image) -> Any:
     return slide(field, wanted) / numpy.sqrt(spread.clip(wanted.size) * (wanted**2).sum())
 
 
-def _open(picture: bytes) -> Image.Image:
+def _open(picture: bytes, least: int | None = None) -> Image.Image:
+    """With `least`, a JPEG may be decoded smaller, down to that many pixels a side."""
     try:
-        return Image.open(io.BytesIO(picture), formats=("PNG", "JPEG", "WEBP")).convert("RGB")
+        image = Image.open(io.BytesIO(picture), formats=("PNG", "JPEG", "WEBP"))
+        if least:
+            image.draft("RGB", (least, least))
+        return image.convert("RGB")
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
         raise InputError("The picture cannot be read.", fix="Use a PNG, JPEG or WebP.") from None
 

@@ -8,7 +8,7 @@ from dejatap.actions.call import Call, CommitKind
 from dejatap.actions.guard import basket, controls, message
 from dejatap.actions.guard.controls import Effect
 from dejatap.actions.guard.money import amounts, bare_amount
-from dejatap.actions.guard.page import WORDS, Page, is_wordy, line_text
+from dejatap.actions.guard.page import WORDS, Page, is_wordy, line_text, page_of
 from dejatap.actions.guard.terms import Commit
 from dejatap.screen import Element, Screen
 from dejatap.screen.obstacles.vocabulary import plain
@@ -28,7 +28,7 @@ def commit_of(call: Call, screen: Screen, element: Element | None) -> Commit | N
     """The commit that this step is, by code's judgment or else by the call's own word."""
     if call.action not in BUILT_IN:
         return _custom(call, call.commit) if call.commit else None
-    page = Page(screen)
+    page = page_of(screen)
     element = touched(call, screen, element)
     effect = _effect(call, page, element) or (Effect(call.commit) if call.commit else None)
     if effect is None:
@@ -51,7 +51,7 @@ def harmless(call: Call, screen: Screen, element: Element | None) -> bool:
     element = touched(call, screen, element)
     match call.action:
         case "tap" | "tap_at":
-            return not call.args.get("long") and _only_navigates(Page(screen), element)
+            return not call.args.get("long") and _only_navigates(page_of(screen), element)
         case "press":
             return key_of(call) in LEAVING_KEYS
         case "swipe":

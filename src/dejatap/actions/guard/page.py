@@ -6,6 +6,7 @@ from functools import cached_property
 
 from dejatap.actions.guard.money import SIGN
 from dejatap.screen import Bounds, Element, Screen
+from dejatap.screen.keeping import once_a_screen
 from dejatap.screen.obstacles.vocabulary import Vocabulary, id_words, own_text, plain
 
 WORDS = Vocabulary(__package__)
@@ -83,6 +84,11 @@ class Page:
         return before[-1].text if before else ""
 
 
+@once_a_screen
+def page_of(screen: Screen) -> Page:
+    return Page(screen)
+
+
 def level(one: Bounds, other: Bounds) -> bool:
     """Whether two things stand side by side."""
     return abs(one.centre[1] - other.centre[1]) <= min(one.height, other.height) * 0.6
@@ -99,6 +105,8 @@ def line_text(line: list[Piece]) -> str:
 def _shown(element: Element) -> str:
     if element.editable:
         return "" if element.password else element.value
+    if not (element.text or element.description):
+        return ""
     # A group's description repeats what its children show.
     if not plain(element.text) and any(plain(one.text) for one in element.walk()):
         return ""

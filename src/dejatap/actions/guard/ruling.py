@@ -9,7 +9,7 @@ from dejatap.actions.guard import fit, message, wishes
 from dejatap.actions.guard.confinement import refusal
 from dejatap.actions.guard.effects import BUILT_IN, commit_of
 from dejatap.actions.guard.money import without_amounts
-from dejatap.actions.guard.page import Page
+from dejatap.actions.guard.page import Page, page_of
 from dejatap.actions.guard.terms import (
     Ask,
     Commit,
@@ -42,7 +42,7 @@ def rule(
     commit = commit_of(call, screen, element)
     if commit is None:
         return Go()
-    page = Page(screen) if call.action in BUILT_IN else None
+    page = page_of(screen) if call.action in BUILT_IN else None
     first = _first_half(commit, page, ledger) if page else None
     if first:
         commit = _completing(commit, first)

@@ -46,6 +46,7 @@ class AndroidDevice:
         self._apps = Apps(self.link, Notebook(settings.home, self.name, "labels"))
         self._channel: Channel | None = None
         self._blind = False
+        self._last: tuple[str, Screen | None] = ("", None)
         self._typed: str | None = None
 
     @property
@@ -152,7 +153,10 @@ class AndroidDevice:
 
     def _read(self) -> Screen:
         channel = self.channel
-        screen = _parsed(channel.dump())
+        # Most readings of a wait are the last one again, and need none of its work again.
+        if (xml := channel.dump()) != self._last[0]:
+            self._last = xml, _parsed(xml)
+        screen = self._last[1]
         # Once only for a page that stays blind, which is then read at full speed.
         if screen is None and not self._blind:
             screen = next(filter(None, map(_parsed, channel.more_dumps())), None)

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from dejatap.screen import Element, Screen
+from dejatap.screen.keeping import once_a_screen
 from dejatap.screen.obstacles.front import BARE_TEXTS, WORDS, Front, button_of, in_list_row
 from dejatap.screen.obstacles.vocabulary import id_words, own_text, plain
 
@@ -48,6 +49,7 @@ class Obstacle:
     """The control that closes, denies or retries; never one that accepts."""
 
 
+@once_a_screen
 def obstacle(screen: Screen) -> Obstacle | None:
     """What is in the way on this screen, if anything."""
     front = Front(screen)
