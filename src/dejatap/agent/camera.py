@@ -12,6 +12,9 @@ from dejatap.screen import Screen, pixels
 
 # Seconds. A capture that starts within this of a tap still shows the screen that was tapped.
 LATEST_START = 0.05
+# Pixels on the short side: half of most phones, which a person still reads, for a quarter of the
+# work. A blind screen's picture stays whole, since a skill is learned from it.
+KEPT_WIDTH = 540
 
 
 class Camera:
@@ -52,13 +55,14 @@ class Camera:
         return self.picture(again=True)
 
     def attach(self, step: int, shot: Future[bytes | None]) -> None:
-        self._stored = self._darkroom.submit(self._store, step, shot)
+        width = None if self._watch.screen.blind else KEPT_WIDTH
+        self._stored = self._darkroom.submit(self._store, step, shot, width)
 
-    def _store(self, step: int, shot: Future[bytes | None]) -> None:
+    def _store(self, step: int, shot: Future[bytes | None], width: int | None) -> None:
         # A step is whole without its picture.
         with suppress(ActionError, DeviceLost, InputError, StoreError):
             if picture := shot.result():
-                kept = self._journal.keep(pixels.to_webp(picture))
+                kept = self._journal.keep(pixels.to_webp(picture, width))
                 self._journal.append(Pictured(step=step, picture=kept))
 
     def wait(self) -> None:

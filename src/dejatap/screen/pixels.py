@@ -129,8 +129,9 @@ def blank(picture: bytes, areas: Iterable[Bounds]) -> bytes:
     return _encode(image, "PNG", compress_level=1)
 
 
-def to_webp(picture: bytes) -> bytes:
-    return _encode(_open(picture), "WEBP", quality=60, method=0)
+def to_webp(picture: bytes, least: int | None = None) -> bytes:
+    """With `least`, shrunk by a whole factor as far as leaves that many pixels a side."""
+    return _encode(_open(picture, least), "WEBP", quality=60, method=0)
 
 
 def crop(picture: bytes, bounds: Bounds) -> bytes:
@@ -220,12 +221,13 @@ def _correlation(image: Image.Image, target: Image.Image) -> Any:
 
 
 def _open(picture: bytes, least: int | None = None) -> Image.Image:
-    """With `least`, a JPEG may be decoded smaller, down to that many pixels a side."""
     try:
         image = Image.open(io.BytesIO(picture), formats=("PNG", "JPEG", "WEBP"))
-        if least:
-            image.draft("RGB", (least, least))
-        return image.convert("RGB")
+        if not least:
+            return image.convert("RGB")
+        # A JPEG can be decoded at half its size, which is quicker still.
+        image.draft("RGB", (least, least))
+        return image.convert("RGB").reduce(max(1, min(image.size) // least))
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
         raise InputError("The picture cannot be read.", fix="Use a PNG, JPEG or WebP.") from None
 
