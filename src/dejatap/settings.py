@@ -33,6 +33,7 @@ class Settings(BaseSettings):
 
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path("dejatap", False))
     store: SecretStr | None = None
+    store_timeout: float = Field(20, ge=1, le=3600)
 
     device: str | None = None
     channel: Literal["auto", "uiautomator2", "adb", "portal"] = "auto"

@@ -59,7 +59,7 @@ class Agent:
         on_step: Callable[[Step], object] | None = None,
         ask: Callable[[str], bool | str] | None = None,
         checkpointer: "BaseCheckpointSaver[Any] | None" = None,
-        store: "BaseStore | None" = None,
+        store: "BaseStore | str | None" = None,
         embeddings: "Embeddings | None" = None,
         vector_store: "VectorStore | None" = None,
         **settings: Any,
@@ -67,6 +67,8 @@ class Agent:
         if unknown := sorted(set(settings) - set(Settings.model_fields)):
             raise InputError(f"Agent has no setting {unknown[0]}.", fix="See docs/settings.md.")
         named = model if isinstance(model, str) else None
+        if isinstance(store, str):
+            settings, store = settings | {"store": store}, None
         self._instructions = instructions
         self._on_step = on_step
         self._ask = ask

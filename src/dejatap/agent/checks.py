@@ -10,6 +10,7 @@ from dejatap.devices.android.checks import check_phone
 from dejatap.errors import Check, DejatapError
 from dejatap.memory import Memory
 from dejatap.reasoning.checks import check_model
+from dejatap.runs import postgres
 from dejatap.runs.archive import Archive
 from dejatap.settings import Settings
 
@@ -18,7 +19,7 @@ _QUERY = re.compile(r"""(://[^\s?#]*)[?#]\S*?(?=[.,:'"]*(?:\s|$))""")
 
 
 def check_all(settings: Settings) -> list[Check]:
-    checks = [*_device(settings), *check_model(settings), _store(settings)]
+    checks = [*_device(settings), *check_model(settings), *_store(settings)]
     return [replace(each, detail=_public(each.detail), fix=_public(each.fix)) for each in checks]
 
 
@@ -41,10 +42,21 @@ def _device(settings: Settings) -> list[Check]:
         return [Check("browser", False, error.message, error.fix)]
 
 
-def _store(settings: Settings) -> Check:
+def _store(settings: Settings) -> list[Check]:
     try:
         with closing(Archive(settings)) as archive, Memory.open(settings) as memory:
             archive.check_room()
-            return Check("store", True, f"{len(memory.skills.all())} skills in {settings.home}")
+            found = f"{len(memory.skills.all())} skills in {archive.database.where}"
+            return [Check("store", True, found), *([_pgvector(settings)] if settings.store else [])]
     except DejatapError as error:
-        return Check("store", False, error.message, error.fix)
+        return [Check("store", False, error.message, error.fix)]
+
+
+def _pgvector(settings: Settings) -> Check:
+    from dejatap.memory.pgvector import extension_in
+
+    with closing(postgres.reach(settings)) as server:
+        if extension_in(server):
+            return Check("pgvector", True, "Postgres compares the embeddings.")
+    fix = "To have Postgres do it, install pgvector and run `create extension vector`."
+    return Check("pgvector", None, "Each process compares the embeddings itself.", fix)

@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
@@ -12,26 +12,19 @@ from dejatap.actions.builtin import BUILTIN
 from dejatap.actions.registry import Registry
 from dejatap.actions.secrets import Secrets
 from dejatap.agent import looping, notifying
+from dejatap.agent.ending import Master, see_through
+from dejatap.agent.intake import answered, without_secrets
 from dejatap.agent.looping import Lap
 from dejatap.agent.master import MASTER
-from dejatap.agent.run import Control, Halt, Run
-from dejatap.agent.state import Supervision
+from dejatap.agent.run import Control, Run
 from dejatap.agent.turns import turn_on
 from dejatap.devices import Device, open_device
-from dejatap.errors import (
-    DejatapError,
-    DeviceLost,
-    InputError,
-    ModelUnreachable,
-    NeedsModel,
-    SetupError,
-    StoreError,
-)
+from dejatap.errors import DejatapError, InputError, StoreError
 from dejatap.memory import Memory
 from dejatap.reasoning import reasoner_for
 from dejatap.reasoning.protocol import Reasoner
 from dejatap.runs.archive import Archive
-from dejatap.runs.events import Answered, Ended, Learned, Noted, Recovering, Started
+from dejatap.runs.events import Answered, Ended, Learned, Noted
 from dejatap.runs.journal import Journal
 from dejatap.runs.order import Order
 from dejatap.runs.result import Result
@@ -41,7 +34,6 @@ if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
     from langgraph.checkpoint.base import BaseCheckpointSaver
 
-MOST_LOST_LINKS = 5
 # What a run keeps of the settings that it began with, for whichever process resumes it.
 _CARRIED = {
     *("model", "planner_model", "reviewer_model", "model_format", "vision"),
@@ -83,7 +75,7 @@ class Runner:
         return memory
 
     @cached_property
-    def _master(self) -> Callable[[Supervision, Run], Supervision]:
+    def _master(self) -> Master:
         return MASTER.compile(self.archive.checkpointer)
 
     def device(self, resuming: str | None = None) -> Device:
@@ -112,7 +104,7 @@ class Runner:
         if order.notify:
             notifying.reachable_at(order.notify)
         carried = self.settings.model_dump(mode="json", include=_CARRIED, exclude_unset=True)
-        order = _without_secrets(order.model_copy(update={"settings": carried}))
+        order = without_secrets(order.model_copy(update={"settings": carried}))
         order = looping.where_left(order, self.archive)
         return self._go_on(order, self._take(order, control), control)
 
@@ -147,7 +139,7 @@ class Runner:
                 self.device(journal.device)
                 return self._go_on(order, self._take(order, control), control)
             return journal.result()
-        said = _answer(journal, approve, answer)
+        said = answered(journal, approve, answer)
         if said and not said.yes:
             with self.archive.holding(run):
                 journal.refresh()
@@ -169,7 +161,7 @@ class Runner:
         settings = self._settings_for(order)
         reasoner = self._reasoner_for(settings, order.instructions)
         device = self.device(journal.device if journal else None)
-        memory = self.memory
+        memory, master = self.memory, self._master
         with turn_on(device, "a run that is starting") as named:
             journal = journal or self.archive.begin(order, device.name)
             named(f"run {journal.run}")
@@ -181,8 +173,6 @@ class Runner:
                 if order.notify:
                     journal.listeners.append(partial(notifying.on_event, order, control, journal))
                 self._tell = lambda text: journal.append(Noted(text=secrets.redact(text)))
-                if said:
-                    journal.append(said.model_copy(update={"text": secrets.redact(said.text)}))
                 run = Run(
                     journal=journal,
                     settings=settings,
@@ -194,7 +184,7 @@ class Runner:
                     secrets=secrets,
                     control=control,
                 )
-                self._see_through(run)
+                see_through(run, master, said)
         self._tidy(journal)
         return Lap(journal.result(), journal.is_over)
 
@@ -213,42 +203,6 @@ class Runner:
             self._reasoner = wanted, made
         return self._reasoner[1]
 
-    def _see_through(self, run: Run) -> None:
-        """Whatever happens, the journal says how the run stands."""
-        run.journal.append(Started(device=run.device.name, reasoner=run.reasoner.name))
-        try:
-            if run.control.given:
-                self.archive.drop_checkpoints(run.journal.run)
-            state = self._carry_on(run)
-        except BaseException as error:
-            ended, go_on = _ending(error)
-            reason = run.secrets.redact(ended.reason)
-            run.camera.close()
-            with suppress(StoreError):
-                # Ctrl-C may have come between a write and the journal's noting it.
-                run.journal.refresh()
-                run.journal.append(ended.model_copy(update={"reason": reason}))
-            if not go_on:
-                raise
-        else:
-            run.camera.close()
-            run.journal.append(Ended(status="done", answer=state.answer, evidence=state.evidence))
-
-    def _carry_on(self, run: Run) -> Supervision:
-        """A link that breaks outside a reading is mended too, and the last checkpoint taken up."""
-        start = Supervision(given=run.control.given)
-        for _ in range(MOST_LOST_LINKS):
-            try:
-                return self._master(start, run)
-            except DeviceLost as error:
-                if run.watch.stayed_away:
-                    raise
-                run.journal.append(Recovering(level=0, cause=run.secrets.redact(error.message)))
-                run.aim = None
-                run.watch.read()
-                run.watch.forget()
-        return self._master(start, run)
-
     def _tidy(self, journal: Journal) -> None:
         with suppress(StoreError, sqlite3.Error):
             if journal.is_over:
@@ -263,60 +217,3 @@ class Runner:
             self.settings.keep_runs if keep is None else keep,
             self.settings.keep_days if days is None else days,
         )
-
-
-def _without_secrets(order: Order) -> Order:
-    """With a placeholder wherever the caller's own words hold a secret's value."""
-    redact = Secrets.from_environment(order.secrets).redact
-
-    def redacted(values: Mapping[str, Any]) -> dict[str, Any]:
-        return {
-            name: redact(each) if isinstance(each, str) else each for name, each in values.items()
-        }
-
-    texts = order.model_dump(include={"hint", "instructions", "skill"})
-    first = tuple(call.model_copy(update={"args": redacted(call.args)}) for call in order.first)
-    update = {"task": redact(order.task.strip()), "slots": redacted(order.slots), "first": first}
-    return order.model_copy(update=redacted(texts) | update)
-
-
-def _answer(journal: Journal, approve: bool | None, answer: str | None) -> Answered | None:
-    asked, run = journal.open_question(), journal.run
-    if approve is not None and answer is not None:
-        raise InputError("Give either an approval or an answer, not both.")
-    if approve is False:
-        return Answered(subject=asked.subject if asked else "", yes=False)
-    if asked is None:
-        if approve or answer is not None:
-            raise InputError(f"Run {run} has asked nothing.", fix=f"Use `dejatap resume {run}`.")
-        return None
-    if asked.wants == "approval" and answer is not None:
-        raise InputError(f"Run {run} waits for a yes or no.", fix="Use --approve or --deny.")
-    if asked.wants == "answer" and approve:
-        raise InputError(f"Run {run} waits for an answer: {asked.text}", fix="Use --answer TEXT.")
-    if approve or answer is not None or asked.wants == "person":
-        return Answered(subject=asked.subject, text=answer or "")
-    return None
-
-
-def _ending(error: BaseException) -> tuple[Ended, bool]:
-    """How the run stands after this, and whether the caller gets a result rather than the error."""
-    match error:
-        case Halt():
-            return Ended(status=error.status, reason=error.reason, final=error.final), True
-        case NeedsModel():
-            return Ended(status="stopped", reason=str(error)), True
-        case DeviceLost() | ModelUnreachable():
-            return Ended(status="failed", reason=str(error), final=False), True
-        case StoreError():
-            return Ended(status="stopped", reason=str(error), final=False), True
-        case sqlite3.Error():
-            reason = f"Cannot write a checkpoint: {error}. Free some disk space."
-            return Ended(status="stopped", reason=reason, final=False), True
-        case SetupError() | InputError():
-            return Ended(status="failed", reason=str(error), final=False), False
-        case DejatapError():
-            return Ended(status="failed", reason=str(error)), True
-        case KeyboardInterrupt():
-            return Ended(status="stopped", reason="It was interrupted.", final=False), False
-    return Ended(status="failed", reason=f"{type(error).__name__}: {error}", final=False), False

@@ -15,12 +15,14 @@ from dejatap.memory.semantic import Meanings
 from dejatap.memory.shelf import Shelf
 from dejatap.memory.shortlist import Shortlist
 from dejatap.memory.sqlite import open_store
+from dejatap.runs.postgres import reach
 
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
     from langchain_core.vectorstores import VectorStore
     from langgraph.store.base import BaseStore
 
+    from dejatap.runs.postgres.server import Server
     from dejatap.settings import Settings
 
 __all__ = ["Lesson", "Match", "Memory"]
@@ -34,11 +36,12 @@ class Memory:
         vector_store: "VectorStore | None" = None,
         *,
         semantic: bool = False,
+        server: "Server | None" = None,
     ) -> None:
         """`semantic` uses the extra's model, unless embeddings or a vector store are given."""
         shelf = Shelf(store)
         by_meaning = semantic or embeddings is not None or vector_store is not None
-        meanings = Meanings(shelf, embeddings, vector_store) if by_meaning else None
+        meanings = Meanings(shelf, embeddings, vector_store, server) if by_meaning else None
         self.store = store
         self.skills = Library(shelf)
         self.patterns = Patterns(shelf, self.skills)
@@ -57,14 +60,20 @@ class Memory:
         embeddings: "Embeddings | None" = None,
         vector_store: "VectorStore | None" = None,
     ) -> Self:
-        """The memory in the user's home, or in the caller's store, which stays theirs to close."""
+        """The memory that the settings name, or the caller's store, which stays theirs to close."""
         with ExitStack() as opened:
-            if store is None:
+            server = None
+            if store is None and settings.store:
+                server = reach(settings)
+                opened.callback(server.close)
+                from dejatap.memory.postgres import SharedStore
+
+                store = SharedStore(server)
+            elif store is None:
                 store = open_store(settings.home / "memory.sqlite")
                 opened.callback(store.conn.close)
-            memory = cls(
-                store, embeddings, vector_store, semantic=bool(find_spec("embed_anything"))
-            )
+            semantic = bool(find_spec("embed_anything"))
+            memory = cls(store, embeddings, vector_store, semantic=semantic, server=server)
             memory._opened = opened.pop_all()
         return memory
 

@@ -37,10 +37,14 @@ class Remembered(Embeddings):
         self._last: dict[str, list[float]] = {}
 
     @cached_property
-    def _place(self) -> tuple[str, ...]:
+    def model(self) -> str:
         # Embeddings have no name in common, so a model is known by what it makes of one text.
         probe = self._inner.embed_query("open the settings")
-        return ("vectors", digest(len(probe), [round(value, 2) + 0.0 for value in probe[:16]]))
+        return digest(len(probe), [round(value, 2) + 0.0 for value in probe[:16]])
+
+    @property
+    def _place(self) -> tuple[str, ...]:
+        return ("vectors", self.model)
 
     def embed_documents(self, texts: list[str]) -> list[list[float]]:
         known = self._shelf.get(self._place, map(digest, texts))

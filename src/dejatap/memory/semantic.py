@@ -8,6 +8,7 @@ import math
 import threading
 from typing import TYPE_CHECKING
 
+from dejatap.errors import StoreError
 from dejatap.memory.library import CATALOGUE
 from dejatap.memory.shelf import Shelf, digest
 from dejatap.memory.wording import fill
@@ -15,6 +16,8 @@ from dejatap.memory.wording import fill
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings
     from langchain_core.vectorstores import VectorStore
+
+    from dejatap.runs.postgres.server import Server
 
 log = logging.getLogger(__name__)
 
@@ -28,9 +31,14 @@ UNSCORED = 0.55
 
 class Meanings:
     def __init__(
-        self, shelf: Shelf, embeddings: "Embeddings | None", vectors: "VectorStore | None"
+        self,
+        shelf: Shelf,
+        embeddings: "Embeddings | None",
+        vectors: "VectorStore | None",
+        server: "Server | None" = None,
     ) -> None:
-        """With neither, the `semantic` extra's model."""
+        """With neither, the `semantic` extra's model. A server may have pgvector."""
+        self._server = server
         self._shelf = shelf
         self._embeddings = embeddings
         self._vectors = vectors
@@ -46,6 +54,9 @@ class Meanings:
                 return {}
             try:
                 return self._nearest(task, limit)
+            except StoreError:
+                self._revision = None
+                raise
             # Each provider has its own errors, and none is a reason to fail a run.
             except Exception as error:
                 self._broken = True
@@ -90,6 +101,11 @@ class Meanings:
         given = self._embeddings or (self._vectors.embeddings if self._vectors else MiniLM())
         if given and not isinstance(given, Remembered):
             self._embeddings = Remembered(given, self._shelf)
+        if self._vectors is None and self._server:
+            from dejatap.memory.pgvector import Vectors
+
+            assert isinstance(self._embeddings, Remembered)
+            self._vectors = Vectors.where_installed(self._server, self._embeddings)
         if self._vectors is None:
             assert self._embeddings
             self._vectors = InMemoryVectorStore(self._embeddings)

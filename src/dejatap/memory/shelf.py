@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from dejatap.errors import SetupError, StoreError
+from dejatap.errors import DejatapError, SetupError, StoreError
 
 if TYPE_CHECKING:
     from langgraph.store.base import BaseStore, Op
@@ -82,6 +82,8 @@ class Shelf:
         try:
             for start in range(0, len(ops), size):
                 results += self._store.batch(ops[start : start + size])
+        except DejatapError:
+            raise
         # Each kind of store has its own errors.
         except Exception as error:
             raise StoreError(

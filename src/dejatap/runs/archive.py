@@ -11,11 +11,13 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from dejatap.errors import InputError, SetupError, StoreError
-from dejatap.runs.database import Database, Sqlite
+from dejatap.runs import postgres, pruning
+from dejatap.runs.database import Database
 from dejatap.runs.events import Ended
 from dejatap.runs.journal import Journal
 from dejatap.runs.order import Order, Round
 from dejatap.runs.result import Result
+from dejatap.runs.sqlite import Sqlite
 from dejatap.settings import Settings
 
 if TYPE_CHECKING:
@@ -45,22 +47,27 @@ class Archive:
     ) -> None:
         self._settings = settings
         self._checkpointer = checkpointer
-        self.database: Database = Sqlite(settings.home)
+        self.database: Database = _open(settings)
 
     @property
     def checkpointer(self) -> "BaseCheckpointSaver[Any]":
-        return self._checkpointer or self.database.checkpointer()
+        return self.database.checkpointer() if self._checkpointer is None else self._checkpointer
 
     def begin(self, order: Order, device: str) -> Journal:
         """A new run, or the one that already has the order's key."""
-        now = time.time()
-        run = time.strftime("%m%d-%H%M%S-", time.localtime(now)) + secrets.token_hex(3)
-        self.database.run(
-            "insert into runs values (?, ?, ?, ?, 'running', 0, ?, ?, ?, null, 0)"
-            " on conflict (key) do nothing",
-            [run, order.key, order.task, device, now, now, order.model_dump_json()],
-        )
-        return self.keyed(order) or self.open(run)
+        while True:
+            now = time.time()
+            run = time.strftime("%m%d-%H%M%S-", time.localtime(now)) + secrets.token_hex(3)
+            self.database.run(
+                "insert into runs values (?, ?, ?, ?, 'running', 0, ?, ?, ?, null, 0)"
+                " on conflict do nothing",
+                [run, order.key, order.task, device, now, now, order.model_dump_json()],
+            )
+            # Among many phones, another may have drawn this id within the second.
+            if self.database.run("select 1 from runs where id = ? and started = ?", [run, now]):
+                return self.open(run)
+            if earlier := self.keyed(order):
+                return earlier
 
     def keyed(self, order: Order) -> Journal | None:
         rows = self.database.run("select id, task from runs where key = ?", [order.key])
@@ -149,6 +156,8 @@ class Archive:
 
     def handled(self, task: str, items: Sequence[str]) -> Collection[str]:
         """Those of the items that rounds of this task have dealt with."""
+        if not items:
+            return set()
         marks = ", ".join("?" * len(items))
         rows = self.database.run(
             f"select item from handled where task = ? and item in ({marks})", [task, *items]
@@ -177,7 +186,8 @@ class Archive:
             )
 
     def check_room(self) -> None:
-        if shutil.disk_usage(self._settings.home).free < LEAST_FREE_BYTES:
+        local = not self._settings.store
+        if local and shutil.disk_usage(self._settings.home).free < LEAST_FREE_BYTES:
             raise StoreError(
                 f"The disk that holds {self._settings.home} is full.",
                 fix="Free some space, for one with `dejatap runs prune`.",
@@ -192,10 +202,11 @@ class Archive:
             "select id from runs where final = 0 and updated < ?", [time.time() - OPEN_DAYS * DAY]
         )
         for (run,) in rows:
-            if not self.is_held(run):
-                reason = f"Nobody resumed it within {OPEN_DAYS} days."
-                self.open(run).append(Ended(status="stopped", reason=reason))
-                self.drop_checkpoints(run)
+            with self.lock(run) as got:
+                if got and not (journal := self.open(run)).is_over:
+                    reason = f"Nobody resumed it within {OPEN_DAYS} days."
+                    journal.append(Ended(status="stopped", reason=reason))
+                    self.drop_checkpoints(run)
 
     def prune(self, keep: int, days: float, spare: Collection[str] = ()) -> int:
         """Drop the steps and screens of ended runs beyond the newest `keep` or older than `days`.
@@ -203,47 +214,25 @@ class Archive:
         A run with a key or a commit keeps its result and the record of its commits.
         """
         self.expire()
-        beyond = self.database.run(
-            "select started from runs where pruned = 0 order by started desc limit 1 offset ?",
-            [keep],
-        )
-        # `final` is tested here, or the database would walk every run that ever ended.
-        rows = self.database.run(
-            "select id, final from runs where pruned = 0 and started <= ?",
-            [max([time.time() - days * DAY, *(started for (started,) in beyond)])],
-        )
-        runs = [run for run, final in rows if final and run not in spare]
+        old = pruning.old_runs(self.database, keep, time.time() - days * DAY)
+        runs = [run for run in old if run not in spare]
         for run in runs:
-            self._prune(run)
+            # A process that died as its run ended has left them behind.
+            self.drop_checkpoints(run)
+            pruning.prune(self.database, run)
         return len(runs)
-
-    def _prune(self, run: str) -> None:
-        sql, order = self.database.run, self.open(run).order
-        # A process that died as its run ended has left them behind.
-        self.drop_checkpoints(run)
-        with self.database.transaction():
-            sql(
-                "delete from blobs where digest in (select digest from blob_uses where run = ?)"
-                " and not exists (select 1 from blob_uses u"
-                " where u.digest = blobs.digest and u.run != ?)",
-                [run, run],
-            )
-            sql("delete from blob_uses where run = ?", [run])
-            sql("delete from events where run = ? and kind not in ('committing', 'ended')", [run])
-            sql("update runs set pruned = 1 where id = ?", [run])
-            keyed = order.key and not self._has_later_round(order)
-            if not keyed and not sql("select 1 from commits where run = ?", [run]):
-                sql("delete from runs where id = ?", [run])
-                sql("delete from events where run = ?", [run])
-        self.database.forget_lock(run)
-
-    def _has_later_round(self, order: Order) -> bool:
-        """A loop goes on from its last round, so the keys of the others are never asked for."""
-        later = order.round and f"{order.round.loop}#{order.round.number + 1}"
-        return bool(later and self.database.run("select 1 from runs where key = ?", [later]))
 
     def close(self) -> None:
         self.database.close()
+
+
+def _open(settings: Settings) -> Database:
+    if not settings.store:
+        return Sqlite(settings.home)
+    server = postgres.reach(settings)
+    from dejatap.runs.postgres.database import Postgres
+
+    return Postgres(server)
 
 
 def _containing(text: str) -> str:

@@ -5,12 +5,13 @@ import threading
 import zlib
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, TypeVar
 
 from dejatap.actions.call import Verdict
-from dejatap.errors import InputError
+from dejatap.errors import InputError, StoreError
 from dejatap.runs.database import Database
 from dejatap.runs.events import (
     EVENT,
@@ -27,7 +28,7 @@ from dejatap.runs.events import (
     Started,
 )
 from dejatap.runs.order import Order
-from dejatap.runs.result import Result, result_of
+from dejatap.runs.result import Result, result_of, verdict_of
 from dejatap.screen import Screen
 
 Kind = TypeVar("Kind", bound=Event)
@@ -47,9 +48,7 @@ class Record:
 
     @property
     def verdict(self) -> Verdict:
-        """What code saw fail, the reasoner cannot call a success."""
-        seen = self.acted.verdict if self.acted else "progress"
-        return self.judged.verdict if self.judged and seen in ("success", "progress") else seen
+        return verdict_of(self.acted, self.judged)
 
 
 class OverSpent(Exception):
@@ -69,10 +68,13 @@ class Journal:
         self._kept: set[str] = set()
         self._lock = threading.RLock()
         self._parsed: dict[str, Screen] = {}
+        self._given_up: StoreError | None = None
         self.refresh()
 
     def refresh(self) -> None:
         """Take in what another process has appended."""
+        if self._given_up:
+            return
         rows = self._database.run(
             "select body from events where run = ? and n >= ? order by n",
             [self.run, len(self.events)],
@@ -99,23 +101,70 @@ class Journal:
         return None
 
     def append(self, *events: Event, limit: Decimal | None = None) -> None:
-        """Write the events as one. With a commit among them they are synced to disk."""
+        """Write the events as one. With a commit among them they are synced to disk.
+
+        Each takes the next number, and no two entries share one. So of two processes that both
+        believe that they hold the run, only one can write, and so only one can act.
+        """
         durable = any(isinstance(event, Committing) for event in events)
         with self._lock:
-            with self._database.transaction(durable):
-                for n, event in enumerate(events, len(self.events)):
-                    self._database.run(
-                        "insert into events values (?, ?, ?, ?)",
-                        [self.run, n, event.kind, event.model_dump_json()],
-                    )
-                    self._index(event)
-                if limit is not None and self.spent() > limit:
-                    raise OverSpent
+            if self._given_up:
+                raise self._given_up
+            try:
+                with self._database.transaction(durable):
+                    for n, event in enumerate(events, len(self.events)):
+                        self._database.run(
+                            "insert into events values (?, ?, ?, ?)",
+                            [self.run, n, event.kind, event.model_dump_json()],
+                        )
+                        self._index(event)
+                    if limit is not None and self.spent() > limit:
+                        raise OverSpent
+            except StoreError:
+                # A link may break after the write was made, and before the reply came.
+                if (written := self._next_entry()) is None:
+                    raise
+                if written != events[0].model_dump_json():
+                    raise self._overtaken() from None
             for event in events:
                 self._take(event)
         for event in events:
-            for listener in self.listeners:
-                listener(event)
+            self._tell(event)
+
+    def _tell(self, event: Event) -> None:
+        for listener in self.listeners:
+            listener(event)
+
+    def _next_entry(self) -> str | None:
+        with suppress(StoreError):
+            for (body,) in self._database.run(
+                "select body from events where run = ? and n = ?", [self.run, len(self.events)]
+            ):
+                return str(body)
+        return None
+
+    def _overtaken(self) -> StoreError:
+        return StoreError(
+            f"Run {self.run} has moved on in the store, so this process leaves it.",
+            fix=f"Another may have taken it up: see `dejatap runs show {self.run}`.",
+        )
+
+    def end(self, ended: Ended) -> None:
+        """Where it cannot be written, the run is left to be resumed, and this caller told so."""
+        before = len(self.events)
+        try:
+            # Ctrl-C may have come between a write and the journal's noting it.
+            self.refresh()
+            if any(isinstance(event, Started) for event in self.events[before:]):
+                raise self._overtaken()
+            self.append(ended)
+        except StoreError as error:
+            if self.last(Ended) is ended:
+                return
+            self._given_up = error
+            self._take(unwritten := Ended(status="stopped", reason=str(error), final=False))
+            with suppress(StoreError):
+                self._tell(unwritten)
 
     def _take(self, event: Event) -> None:
         self.events.append(event)
@@ -184,6 +233,7 @@ class Journal:
         if digest not in self._kept:
             packed = zlib.compress(data, 3)
             with self._database.transaction():
+                self._database.claim("blobs", shared=True)
                 self._database.run(
                     "insert into blob_uses values (?, ?) on conflict do nothing", [self.run, digest]
                 )

@@ -54,15 +54,18 @@ class Result(BaseModel):
         return self.model_dump_json(exclude={"history"})
 
 
+def verdict_of(acted: e.Acted | None, judged: e.Judged | None) -> Verdict:
+    """What code saw fail, the reasoner cannot call a success."""
+    seen = acted.verdict if acted else "progress"
+    return judged.verdict if judged and seen in ("success", "progress") else seen
+
+
 def step_of(acting: e.Acting, acted: e.Acted | None, judged: e.Judged | None = None) -> Step:
-    verdict = acted.verdict if acted else "progress"
-    if judged and verdict in ("success", "progress"):
-        verdict = judged.verdict
     return Step(
         number=acting.step,
         action=acting.call.describe(),
         source=acting.source,
-        verdict=verdict,
+        verdict=verdict_of(acted, judged),
         progress=judged.progress if judged else None,
         cause=(judged.cause if judged else "") or (acted.cause if acted else ""),
         thought=acting.thought,
