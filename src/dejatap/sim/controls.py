@@ -67,6 +67,7 @@ class Controls:
             "authorize": self.adbd.authorize,
             "release_automation": lambda: phone.mishaps.hold_automation(0),
             "settle": phone.display.settle,
+            "renew_apps": phone.renew_apps,
             "set_clipboard": lambda text: setattr(system, "clipboard", text),
             "set_clock": lambda epoch: setattr(system, "clock_offset", epoch - time.time()),
         }

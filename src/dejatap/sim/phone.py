@@ -5,6 +5,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Hashable
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -51,7 +52,8 @@ class Phone:
         faults = names(options.faults)
         seeded = [name for name in mishaps.FAULTS if name in faults or "all" in faults]
         self.mishaps = Mishaps(seeded, options.seed)
-        self.display = self._display(options, [name for name in faults if name not in seeded])
+        self._new_display = partial(self._display, options, [n for n in faults if n not in seeded])
+        self.display = self._new_display()
         self.launcher = self._launcher()
         self._log = InputLog(Path(options.log), options.restore) if options.log else None
         for given in self._log.earlier if self._log else ():
@@ -73,6 +75,11 @@ class Phone:
             page_delay=self.latency.page,
             launch_delay=self.latency.launch,
         )
+
+    def renew_apps(self) -> None:
+        """The apps are as at first. Android's own state stays, and so do a host's connections."""
+        self.display = self._new_display()
+        self.inputs.clear()
 
     def _launcher(self) -> Installed:
         package = self.display.launcher if isinstance(self.display, Recording) else ""

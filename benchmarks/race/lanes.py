@@ -1,0 +1,43 @@
+"""Who races."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks.race import models
+from benchmarks.race.installing import python_of
+from benchmarks.race.tasks import Task
+
+
+@dataclass(frozen=True)
+class Lane:
+    name: str
+    title: str
+    worker: str
+    """A module of `workers`, and its arguments."""
+    peer: str = ""
+    model: Callable[[Task], models.Model] | None = None
+    teacher: "Lane | None" = None
+    """The lane whose run leaves what this one replays."""
+    remembers: bool = False
+    """A run changes the next, so each sample starts up anew, in a folder of its own."""
+
+    def command(self) -> list[str | Path]:
+        python = python_of(self.peer) if self.peer else sys.executable
+        return [python, "-m", *f"benchmarks.race.workers.{self.worker}".split()]
+
+
+FIRST = Lane("first", "dejatap, first run", "dejatap_agent", "", models.for_dejatap, remembers=True)
+RECORDER = Lane("recorder", "", "mobilerun_agent --record", "mobilerun", models.for_mobilerun)
+LANES = {
+    lane.name: lane
+    for lane in (
+        Lane("script", "uiautomator2 script", "script"),
+        Lane("second", "dejatap, second run", "dejatap_agent", teacher=FIRST, remembers=True),
+        Lane("macro", "mobilerun macro", "mobilerun_macro", "mobilerun", teacher=RECORDER),
+        FIRST,
+        Lane("mobilerun", "mobilerun agent", "mobilerun_agent", "mobilerun", models.for_mobilerun),
+        Lane("autoglm", "Open-AutoGLM", "autoglm_agent", "phone-agent", models.for_autoglm),
+    )
+}
