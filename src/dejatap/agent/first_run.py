@@ -3,7 +3,6 @@
 import secrets
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from os.path import commonprefix
 from typing import NamedTuple
 
 from dejatap.actions.secrets import Secrets
@@ -54,7 +53,8 @@ def alike(one: str, other: str) -> bool:
         return False
     topics = {term for term in terms_of(one) & terms_of(other) if term[0] == "="}
     # A verb that is no known topic shows in the words that both begin with.
-    lead = terms_of(commonprefix([one, other]))
+    same = [left == right for left, right in zip(one, other, strict=False)]
+    lead = terms_of(one[: [*same, False].index(False)])
     return bool((topics | lead) - terms_of(app) - terms_of("open"))
 
 

@@ -10,6 +10,10 @@ Json = Annotated[bool, Option("--json", help="Print one JSON value and nothing e
 Device = Annotated[
     str | None, Option(help="An adb serial, HOST:PORT, sim, or sim:DIR for a recording.")
 ]
+Devices = Annotated[
+    list[str] | None,
+    Option(help="An adb serial, HOST:PORT, sim or sim:DIR. Repeat it, or say all, for several."),
+]
 Model = Annotated[str | None, Option(help="A model, such as openai:gpt-5. Else built-in rules.")]
 Vision = Annotated[
     str | None, Option(metavar="auto|always|never", help="When the model gets a screenshot.")

@@ -16,7 +16,7 @@ from dejatap.runs.result import Result
 
 EXIT = {"done": 0, "failed": 1, "stopped": 1, "paused": 3}
 INTERRUPTED = 130
-_COLOURS = {"done": "green", "failed": "red", "stopped": "yellow", "paused": "yellow"}
+COLOURS = {"done": "green", "failed": "red", "stopped": "yellow", "paused": "yellow"}
 _SOURCES = {"explored": "cyan", "replayed": "green", "healed": "magenta"}
 
 
@@ -64,12 +64,16 @@ def _step(journal: Journal, acted: e.Acted) -> list[Piece]:
     ]
 
 
-def show_result(result: Result, journal: Journal | None, aside: bool = False) -> None:
-    counts = (
+def cost_of(result: Result) -> str:
+    return (
         f"{result.steps.explored} explored, {result.steps.replayed} replayed, "
         f"{result.model_calls} model calls, {result.seconds:.1f} s"
     )
-    say((result.status.capitalize(), f"bold {_COLOURS[result.status]}"), f"  {counts}", aside=aside)
+
+
+def show_result(result: Result, journal: Journal | None, aside: bool = False) -> None:
+    status = result.status.capitalize(), f"bold {COLOURS[result.status]}"
+    say(status, f"  {cost_of(result)}", aside=aside)
     answer = result.answer
     if answer is not None:
         text = answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)
@@ -79,11 +83,14 @@ def show_result(result: Result, journal: Journal | None, aside: bool = False) ->
     if result.reason:
         say(result.reason, aside=aside)
     if journal and not journal.is_over:
-        asked = journal.open_question()
-        _quote(asked.shown if asked else (), aside)
-        how = {"approval": " --approve   (or --deny)", "answer": " --answer TEXT"}
-        command = f"dejatap resume {result.run}{how.get(asked.wants, '') if asked else ''}"
-        say("To go on: ", (command, "bold"), aside=aside)
+        show_way_on(result.run, journal.open_question(), aside)
+
+
+def show_way_on(run: str, asked: e.Asked | None, aside: bool = False) -> None:
+    _quote(asked.shown if asked else (), aside)
+    how = {"approval": " --approve   (or --deny)", "answer": " --answer TEXT"}
+    command = f"dejatap resume {run}{how.get(asked.wants, '') if asked else ''}"
+    say("To go on: ", (command, "bold"), aside=aside)
 
 
 def _quote(shown: Sequence[str], aside: bool) -> None:

@@ -2,11 +2,12 @@
 
 import re
 import sys
-from contextlib import closing
+from collections.abc import Callable
+from contextlib import closing, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
-from typer import Option
+from typer import Context, Option
 
 from dejatap.cli import flags
 from dejatap.cli.output import say
@@ -16,6 +17,10 @@ if TYPE_CHECKING:
     from dejatap.agent.runner import Runner
     from dejatap.runs.order import Order
 
+_OPTIONS = {name: name for name in ("key", "allow", "max_spend", "notify", "hint")} | {
+    "only_app": "only_apps",
+    "secret": "secrets",
+}
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86400}
 _NUMBER = r"(\d{1,9}(?:\.\d+)?)"
 
@@ -27,16 +32,56 @@ def opened(**settings: Any) -> "closing[Runner]":
     return closing(Runner(Settings.load(**settings)))
 
 
-def carry_out(order: "Order", as_json: bool, **settings: Any) -> NoReturn:
+def options_in(context: Context) -> dict[str, Any]:
+    """The options of a run among a command's flags, by the names that an order has for them."""
+    return {option: context.params.get(flag) for flag, option in _OPTIONS.items()}
+
+
+def carry_out(
+    order: "Order", context: Context, shape: Callable[["Order"], "Order"] = lambda order: order
+) -> NoReturn:
+    """On the phones that the command's flags name. `shape` may make a loop of the order."""
     from dejatap.cli.live import Live
 
-    with opened(**settings) as runner:
-        Live(as_json).finish(lambda control: runner.run(order, control))
+    given = context.params
+    devices = given["device"] or ()
+    settings = {name: given.get(name) for name in ("model", "vision", "max_steps")}
+    if len(devices) > 1 or "all" in devices or given.get("each"):
+        _as_batch(order, given, shape, settings)
+    order = shape(order)
+    with opened(device=next(iter(devices), None), **settings) as runner:
+        Live(given["as_json"]).finish(lambda control: runner.run(order, control))
+
+
+def _as_batch(
+    order: "Order",
+    given: dict[str, Any],
+    shape: Callable[["Order"], "Order"],
+    settings: dict[str, Any],
+) -> NoReturn:
+    from dejatap.agent.batch import Batch, on_each, phones_named
+    from dejatap.agent.rows import Rows
+    from dejatap.cli.batches import see_through
+
+    each, results = (given.get(name) and Path(given[name]) for name in ("each", "results"))
+    rows = Rows(order, each, results) if each else None
+    with opened(**settings) as runner, rows.held(runner.archive) if rows else nullcontext():
+        phones = phones_named(given["device"] or (), runner.settings)
+        jobs = rows.jobs if rows else on_each(order, phones, shape)
+        see_through(Batch(runner, phones, jobs), rows, given["as_json"])
 
 
 def run(
+    context: Context,
     task: flags.Task,
-    device: flags.Device = None,
+    device: flags.Devices = None,
+    each: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Once for each row of this CSV file, which fills {column}."),
+    ] = None,
+    results: Annotated[
+        Path | None, Option(metavar="FILE", help="Where --each writes. Else beside its file.")
+    ] = None,
     model: flags.Model = None,
     vision: flags.Vision = None,
     max_steps: flags.MaxSteps = None,
@@ -52,34 +97,20 @@ def run(
     """Carry out a task: by a skill where one fits, else by exploring."""
     from dejatap.agent import looping, ordering
 
-    order = ordering.order_of(
-        task,
-        key=key,
-        allow=allow,
-        max_spend=max_spend,
-        only_apps=only_app,
-        secrets=secret,
-        notify=notify,
-        hint=hint,
-    )
-    carry_out(
-        looping.as_loop(order),
-        as_json,
-        device=device,
-        model=model,
-        vision=vision,
-        max_steps=max_steps,
-    )
+    if results and not each:
+        raise InputError("--results goes with --each.", fix="Add --each FILE, or use --json.")
+    carry_out(ordering.order_of(task, **options_in(context)), context, looping.as_loop)
 
 
 def loop(
+    context: Context,
     task: flags.Task,
     rest: Annotated[str, Option(help="Seconds between rounds, or a range.")] = "30-60",
     times: Annotated[int | None, Option(help="End after this many rounds.")] = None,
     duration: Annotated[
         str | None, Option("--for", metavar="TIME", help="End after a time such as 90m or 24h.")
     ] = None,
-    device: flags.Device = None,
+    device: flags.Devices = None,
     model: flags.Model = None,
     vision: flags.Vision = None,
     max_steps: flags.MaxSteps = None,
@@ -95,18 +126,11 @@ def loop(
     """Repeat a task, leaving alone the items that earlier rounds dealt with."""
     from dejatap.agent import looping, ordering
 
-    order = ordering.order_of(
-        task,
-        key=key,
-        allow=allow,
-        max_spend=max_spend,
-        only_apps=only_app,
-        secrets=secret,
-        notify=notify,
-        hint=hint,
+    order = ordering.order_of(task, **options_in(context))
+    between, seconds = _rest(rest), _seconds(duration)
+    carry_out(
+        order, context, lambda one: looping.as_loop(one, between, times, seconds, always=True)
     )
-    order = looping.as_loop(order, _rest(rest), times, _seconds(duration), always=True)
-    carry_out(order, as_json, device=device, model=model, vision=vision, max_steps=max_steps)
 
 
 def _rest(text: str) -> tuple[float, float]:

@@ -10,7 +10,7 @@ from typer import Argument, Option
 from dejatap.cli import flags, output
 from dejatap.cli.memory import remembered
 from dejatap.cli.output import say
-from dejatap.cli.running import carry_out
+from dejatap.cli.running import carry_out, options_in
 from dejatap.errors import InputError
 
 if TYPE_CHECKING:
@@ -97,10 +97,11 @@ def match(task: flags.Task, as_json: flags.Json = False) -> None:
 
 @app.command()
 def run(
+    context: typer.Context,
     name: Annotated[str, Argument(help="A skill's name, or its file.", show_default=False)],
     values: Annotated[list[str] | None, Argument(metavar="[SLOT=VALUE]...")] = None,
     slot: Annotated[list[str] | None, Option(metavar="SLOT=VALUE", help="The same.")] = None,
-    device: flags.Device = None,
+    device: flags.Devices = None,
     model: flags.Model = None,
     max_steps: flags.MaxSteps = None,
     key: flags.Key = None,
@@ -124,17 +125,8 @@ def run(
         with remembered() as memory:
             best = _named(memory, name)
             versions = [best, *(each for each in memory.skills.versions(name) if each != best)]
-    order = ordering.order_for_skill(
-        versions,
-        {slot: value for slot, _, value in pairs},
-        key=key,
-        allow=allow,
-        max_spend=max_spend,
-        only_apps=only_app,
-        secrets=secret,
-        notify=notify,
-    )
-    carry_out(order, as_json, device=device, model=model, max_steps=max_steps)
+    slots = {slot: value for slot, _, value in pairs}
+    carry_out(ordering.order_for_skill(versions, slots, **options_in(context)), context)
 
 
 @app.command()
