@@ -57,6 +57,11 @@ def _round(order: Order, place: Round) -> Order:
     return order.model_copy(update={"round": place, "key": f"{place.loop}#{place.number}"})
 
 
+def one_round(order: Order, place: Round) -> Order:
+    """That round and no further one, for a caller that keeps the loop itself."""
+    return _round(order, place.model_copy(update={"until": time.time()}))
+
+
 class Lap(NamedTuple):
     """What came of taking an order."""
 
@@ -71,7 +76,7 @@ def where_left(order: Order, archive: Archive) -> Order:
     """The latest round of a loop that has been started before, else the order."""
     place = order.round
     last = archive.last_round(place.loop) if place else None
-    if place is None or last is None:
+    if place is None or last is None or last.number < place.number:
         return order
     return _round(order, place.model_copy(update={"number": last.number}))
 
@@ -81,7 +86,7 @@ def go_on(order: Order, lap: Lap, take: Callable[[Order], Lap], control: Control
     failures = 0
     while (place := order.round) and lap.result.status in ("done", "failed"):
         failures = failures + 1 if lap.result.status == "failed" else 0
-        rest = _rest(place, failures) if lap.ran else 0
+        rest = rest_after(place.rest, failures) if lap.ran else 0
         last = lap.over and place.times is not None and place.number >= place.times
         if last or (place.until and time.time() + rest >= place.until) or control.stop.wait(rest):
             break
@@ -94,8 +99,12 @@ def go_on(order: Order, lap: Lap, take: Callable[[Order], Lap], control: Control
     return lap.result
 
 
-def _rest(place: Round, failures: int) -> float:
-    rest = random.uniform(*place.rest)
+def rest_after(
+    between: tuple[float, float],
+    failures: int,
+    uniform: Callable[[float, float], float] = random.uniform,
+) -> float:
+    rest = uniform(*between)
     if failures < 2:
         return rest
     return max(rest, min(LONGEST_BACK_OFF, max(rest, 1) * 2.0 ** min(failures - 1, 20)))

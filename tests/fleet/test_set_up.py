@@ -1,0 +1,93 @@
+"""What is wrong with a command or its set-up is said in a sentence."""
+
+import socket
+import sys
+
+import pytest
+
+from tests.support.temporal import free_port
+
+pytest.importorskip("temporalio", reason="the fleet extra is not installed")
+
+from dejatap.fleet import queues
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (("submit", " "), "empty"),
+        (("submit", "x" * 30_000), "too long"),
+        (("submit", "go", "--device", "a", "--label", "b"), "each choose"),
+        (("submit", "go", "--label", "a b"), "--label"),
+        (("submit", "go", "--label", "a,b,c,d,e,f"), "at most 5"),
+        (("submit", "go", "--key", "a\nb"), "--key"),
+        (("submit", "go", "--allow", "all"), "allow"),
+        (("submit", "go", "--times", "0"), "one round"),
+        (("submit", "go", "--cron", "often"), "refuses"),
+        (("submit", "go", "--cron", "* * * * *", "--wait"), "no end"),
+        (("status", "' OR 1=1"), "no task"),
+        (("status", "x" * 5000), "no task"),
+        (("approve", "nothing"), "no task"),
+        (("approve", "nothing", "--deny", "--answer", "x"), "contradict"),
+        (("cancel", "nothing"), "no task"),
+    ],
+    ids=lambda each: " ".join(each)[:40] if isinstance(each, tuple) else "",
+)
+def test_bad_input(fleet, words, cause):
+    said = fleet(*words)
+    assert said["exit"] == 2 and cause in said["error"]
+
+
+@pytest.mark.parametrize(
+    ("setting", "value", "cause"),
+    [
+        ("ADDRESS", "http://user:word@host", "no address"),
+        ("NAMESPACE", "absent", "no namespace absent"),
+        ("TLS", "true", "Cannot reach Temporal"),
+        ("API_KEY", "turns-tls-on", "Cannot reach Temporal"),
+        ("API_KEY", "two\nlines", "no key has"),
+        ("TLS_CA", "absent.pem", "Cannot read absent.pem"),
+        ("TLS_CA", __file__.replace("test_set_up", "conftest"), "no certificate"),
+    ],
+)
+def test_bad_settings(fleet, monkeypatch, setting, value, cause):
+    monkeypatch.setenv(f"DEJATAP_TEMPORAL_{setting}", value)
+    said = fleet("status", "any")
+    assert said["exit"] == 2 and cause in said["error"]
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ((), "Cannot reach Temporal at 127.0.0.1:"),
+        (("--secret", "NOT_SET_ANYWHERE"), "is not set"),
+        (("--device", "a", "--label", "b=c"), "not served"),
+        (("--notify", "nothing://token"), "does not know"),
+    ],
+)
+def test_a_worker_that_cannot_serve_says_why(cli, monkeypatch, words, cause):
+    monkeypatch.setenv("DEJATAP_TEMPORAL_ADDRESS", f"127.0.0.1:{free_port()}")
+    ran = cli("fleet", "worker", *words)
+    assert ran.returncode == 2 and cause in ran.stderr
+
+
+def test_a_server_that_never_answers_is_given_up_on(cli, monkeypatch):
+    monkeypatch.setattr("dejatap.fleet.connection.CONNECT_SECONDS", 0.3)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        monkeypatch.setenv("DEJATAP_TEMPORAL_ADDRESS", f"127.0.0.1:{silent.getsockname()[1]}")
+        ran = cli("fleet", "status")
+    assert ran.returncode == 2 and "no answer" in ran.stderr
+
+
+@pytest.mark.parametrize("words", [("worker",), ("submit", "go"), ("status",), ("cancel", "x")])
+def test_without_the_extra(cli, monkeypatch, words):
+    monkeypatch.setenv("DEJATAP_TEMPORAL_ADDRESS", f"127.0.0.1:{free_port()}")
+    monkeypatch.setitem(sys.modules, "temporalio", None)
+    ran = cli("fleet", *words)
+    assert ran.returncode == 2 and "fleet extra" in ran.stderr
+
+
+def test_phones_that_two_machines_may_call_alike_get_different_queues():
+    for serial in ("emulator-5554", "127.0.0.1:5555", "0123456789ABCDEF"):
+        assert queues.phone_name(serial, "one") != queues.phone_name(serial, "two")
+    assert queues.phone_name("R5CT20ABCDE", "one") == queues.phone_name("R5CT20ABCDE", "two")
