@@ -28,8 +28,8 @@ class LaneError(Exception):
 
 
 class Seat:
-    def __init__(self, lane: Lane, count: Counter, latency: str = "standard") -> None:
-        self.lane, self._count = lane, count
+    def __init__(self, lane: Lane, count: Counter | None = None, latency: str = "standard") -> None:
+        self.lane, self._count = lane, count or (lambda request: (0, 0))
         self._open = False
         with ExitStack() as stack:
             self._scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -109,12 +109,13 @@ class Seat:
             **reply,
         )
 
-    def teach(self, task: Task, lesson: Path) -> None:
+    def teach(self, task: Task, lesson: Path) -> Sample:
         """Do the task after start-up, and leave in `lesson` what the lane then has on disk."""
         if (sample := self.run(task)).outcome != "right":
             raise LaneError(f"{self.lane.name} left nothing to replay: {sample.stopped}")
         self._shut()
         shutil.copytree(self._folder, lesson)
+        return sample
 
     def _shut(self) -> None:
         if self._open:
