@@ -46,6 +46,7 @@ class Watch:
         self.may_go_on = may_go_on
         self._on_lost = on_lost
         self._screen: Screen | None = None
+        self._since_input: Screen | None = None
         self._still = False
         self.secrets_typed = False
         self._forgotten: dict[str, Target | None] = {}
@@ -70,7 +71,11 @@ class Watch:
         put(*args, **kwargs)
 
     def forget(self) -> None:
-        """Time has passed or something was done, so the last reading is not to be trusted."""
+        """Something was done, so the last reading says nothing of the next."""
+        self._screen = self._since_input = None
+
+    def outdate(self) -> None:
+        """Time has passed, so the screen must be read again. If it agrees, it is at rest."""
         self._screen = None
 
     def go_on_from(self, calls: Iterable[Call]) -> None:
@@ -97,8 +102,9 @@ class Watch:
             raw = self._read_once_back(error)
         self._recover_secrets(raw)
         screen = self.secrets.redact_screen(raw)
-        self._still = self._screen is not None and compare(self._screen, screen).kind == "none"
-        self._screen = screen
+        last = self._since_input
+        self._still = last is not None and compare(last, screen).kind == "none"
+        self._screen = self._since_input = screen
         return screen
 
     def _read_once_back(self, error: DeviceLost | ActionError) -> Screen:

@@ -24,7 +24,7 @@ def judge(state: Reviewing, run: Run) -> Literal["probe", "judge", "end"]:
     shown = work.outcome.kind == "shown" and bool(work.outcome.evidence)
     doubt = slips.doubt(work, run) if shown else ""
     if doubt and not run.has_model:
-        _conclude(state, run, Review("not_done", doubt), [])
+        _conclude(state, run, Review("not_done", doubt), [], run.watch.screen)
         return "end"
     shown = shown and not doubt
     if shown and not any(r.acting.source == "healed" for r in run.steps_of(work.index)):
@@ -50,7 +50,7 @@ def judge(state: Reviewing, run: Run) -> Literal["probe", "judge", "end"]:
             state.objection = held.why
             return "judge"
         review, held = Review("not_done", f"The screen does not bear it out. {held.why}"), []
-    _conclude(state, run, review, held)
+    _conclude(state, run, review, held, case.screen)
     return "end"
 
 
@@ -128,7 +128,7 @@ def _case(state: Reviewing, run: Run, screen: Screen) -> Case:
     )
 
 
-def _conclude(state: Reviewing, run: Run, review: Review, held: list[str]) -> None:
+def _conclude(state: Reviewing, run: Run, review: Review, held: list[str], seen: Screen) -> None:
     picture = run.camera.picture() if held == [evidence.CROPPED] else None
     crop = picture and review.crop and pixels.to_webp(pixels.crop(picture, review.crop))
     state.status, state.reasons, state.advice = review.status, review.reasons, review.advice
@@ -143,7 +143,7 @@ def _conclude(state: Reviewing, run: Run, review: Review, held: list[str]) -> No
             advice=review.advice,
             evidence=held,
             picture=run.journal.keep(crop) if crop else "",
-            screen=run.journal.keep_screen(run.watch.screen),
+            screen=run.journal.keep_screen(seen),
         )
     )
 

@@ -139,7 +139,7 @@ class Run:
             yield self.reasoner
         finally:
             if usage.calls != before.calls:
-                self.watch.forget()
+                self.watch.outdate()
                 self.journal.append(
                     Spent(
                         purpose=purpose,

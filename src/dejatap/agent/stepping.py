@@ -216,6 +216,10 @@ def _effect(record: Record, cleared: Cleared, pending: Pending, run: Run) -> Act
     drawn = awaited and _await_change(watch.sent_on or before, record, run)
     if pending.source != "replayed" and on_device:
         watch.until(lambda screen: not watching.is_loading(screen), watch.quiet)
+        exact = watch.screen.blind or watch.secrets.placeholders
+        if run.settings.screenshots != "never" and not exact:
+            # If the next reading agrees with this one, the next step has its picture already.
+            run.camera.shoot()
         watch.still()
     change = compare(before, watch.screen)
     typed = pending.call.action == "type" and not record.acting.lasting

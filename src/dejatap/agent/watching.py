@@ -40,7 +40,7 @@ def clear_the_way(work: Work, run: Run) -> bool:
 
 def is_over_apps(screen: Screen) -> bool:
     """Whether it is one of the system's own windows, which no app can be opened in front of."""
-    if screen.blind or screen.app.endswith("systemui"):
+    if _may_be_dark(screen):
         return True
     found = obstacle(screen)
     return found is not None and found.kind in ("call", "permission", "frozen", "crashed")
@@ -58,15 +58,20 @@ def is_loading(screen: Screen) -> bool:
     return found is not None and found.kind == "loading"
 
 
+def _may_be_dark(screen: Screen) -> bool:
+    return screen.blind or screen.app.endswith("systemui")
+
+
 def _was_dark(work: Work, run: Run, screen: Screen) -> bool:
     last = next(reversed(run.journal.steps), None)
-    as_ever = last and last.verdict != "no_change" and last.acting.app == screen.app
-    if as_ever and not screen.blind:
+    unanswered = last is not None and last.verdict == "no_change"
+    if last and last.acting.app == screen.app and not (unanswered or screen.blind):
         return False
     if not run.device.wake():
         run.ask(Asked(wants="person", text="The phone is locked. Unlock it.", subject="locked"))
         return True
-    if run.watch.read().app == screen.app:
+    # An app's own tree is the same whether the display was on or off.
+    if not (unanswered or _may_be_dark(screen)) or run.watch.read().app == screen.app:
         return False
     run.journal.append(Recovering(level=0, cause="The display was off, or showed another app."))
     return True
