@@ -12,10 +12,12 @@ from pathlib import Path
 from dejatap.actions.secrets import Secrets
 from dejatap.agent.first_run import explored_once
 from dejatap.agent.jobs import Job
+from dejatap.agent.ordering import keyed_on
 from dejatap.agent.run import Control
 from dejatap.agent.runner import Runner
 from dejatap.devices import list_devices, open_device
 from dejatap.errors import DejatapError, SetupError
+from dejatap.runs.archive import Archive
 from dejatap.runs.events import Event
 from dejatap.runs.journal import Journal
 from dejatap.runs.order import Order
@@ -43,14 +45,14 @@ def phones_named(given: Iterable[str], settings: Settings) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def on_each(order: Order, phones: Sequence[str], shape: Callable[[Order], Order]) -> list[Job]:
+def on_each(
+    order: Order, phones: Sequence[str], archive: Archive, shape: Callable[[Order], Order]
+) -> list[Job]:
     """The order once for each phone, with one purse. `shape` may make a loop of it."""
     task = Secrets.from_environment(order.secrets).redact(order.task.strip())
-    shared = {"task": task, "purse": f"batch-{order.key or secrets.token_hex(6)}"}
-    return [
-        Job(shape(order.model_copy(update=shared | {"key": order.key and f"{order.key}@{at}"})), at)
-        for at in phones
-    ]
+    purse = f"batch-{order.key or secrets.token_hex(6)}"
+    order = order.model_copy(update={"task": task, "purse": purse})
+    return [Job(shape(keyed_on(order, at, archive, among_others=True)), at) for at in phones]
 
 
 @dataclass

@@ -7,10 +7,12 @@ from pydantic import ValidationError
 
 from dejatap.actions.call import Call, Target
 from dejatap.actions.registry import Registry
+from dejatap.actions.secrets import Secrets
 from dejatap.errors import ActionError, InputError
 from dejatap.memory.files import dump_skill
 from dejatap.memory.skill import Skill
 from dejatap.memory.wording import fill
+from dejatap.runs.archive import Archive
 from dejatap.runs.order import Order
 from dejatap.screen import Bounds, Locator
 
@@ -35,6 +37,19 @@ def order_of(task: str, **options: Any) -> Order:
             f"{str(first['loc'][0]).replace('_', '-')} cannot be {first['input']!r}.",
             fix=f"{first['msg']}.",
         ) from None
+
+
+def keyed_on(order: Order, phone: str, archive: Archive, among_others: bool) -> Order:
+    """Among other phones each has a key of its own. A retry finds the first run either way."""
+    if not order.key:
+        return order
+    task = Secrets.from_environment(order.secrets).redact(order.task.strip())
+    plain = order.model_copy(update={"task": task})
+    own = plain.model_copy(update={"key": f"{order.key}@{phone}"})
+    if among_others:
+        alone = archive.keyed(plain)
+        return order if alone and alone.device == phone else own
+    return own if archive.keyed(own) or archive.last_round(str(own.key)) else order
 
 
 def calls_of(given: Iterable[Mapping[str, Any]], actions: Registry) -> list[Call]:

@@ -19,6 +19,7 @@ HEADER_WITHIN = 10
 COMMON_SHARE = 0.75
 _SAVE = "Save it as CSV UTF-8."
 _FOREIGN = re.compile(r"[^\x00-\x7f]+")
+_TOTAL = re.compile(r"(?i)(?:(?:grand |sub)?totals?|合计|总计|小计|汇总)[:：]?")
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@－＝＋＠]")
 _NUMBER_OR_DATE = re.compile(r"(?i)\s*(?:[\d.,]+(?:e[-+]?\d+)?|\d{1,4}(?:[-/:]\d{1,4}){1,2})\s*")
@@ -188,4 +189,10 @@ def _rows(path: Path, text: str, separator: str, after: int, header: list[str]) 
             rows.append((line, cells + [""] * (len(header) - len(cells))))
     if not rows:
         raise InputError(f"{path} has no rows under its header.", fix="Add a row for each task.")
+    line, cells = rows[-1]
+    if _TOTAL.fullmatch(next(filter(None, cells))):
+        raise InputError(
+            f"{path}, line {line}: this looks like a row of totals.",
+            fix="Delete it, or move it up if it is meant as a task.",
+        )
     return rows

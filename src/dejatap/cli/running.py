@@ -41,6 +41,7 @@ def carry_out(
     order: "Order", context: Context, shape: Callable[["Order"], "Order"] = lambda order: order
 ) -> NoReturn:
     """On the phones that the command's flags name. `shape` may make a loop of the order."""
+    from dejatap.agent.ordering import keyed_on
     from dejatap.cli.live import Live
 
     given = context.params
@@ -48,8 +49,10 @@ def carry_out(
     settings = {name: given.get(name) for name in ("model", "vision", "max_steps")}
     if len(devices) > 1 or "all" in devices or given.get("each"):
         _as_batch(order, given, shape, settings)
-    order = shape(order)
     with opened(device=next(iter(devices), None), **settings) as runner:
+        if order.key and (phone := runner.settings.device):
+            order = keyed_on(order, phone, runner.archive, among_others=False)
+        order = shape(order)
         Live(given["as_json"]).finish(lambda control: runner.run(order, control))
 
 
@@ -67,7 +70,7 @@ def _as_batch(
     rows = Rows(order, each, results) if each else None
     with opened(**settings) as runner, rows.held(runner.archive) if rows else nullcontext():
         phones = phones_named(given["device"] or (), runner.settings)
-        jobs = rows.jobs if rows else on_each(order, phones, shape)
+        jobs = rows.jobs if rows else on_each(order, phones, runner.archive, shape)
         see_through(Batch(runner, phones, jobs), rows, given["as_json"])
 
 
