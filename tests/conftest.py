@@ -8,6 +8,7 @@ import pytest
 from benchmarks.real import ANDROID
 from tests.support.adb import adb_environment
 from tests.support.endpoint import Endpoint
+from tests.support.postgres import Postgres
 from tests.support.rig import rig_up
 
 # Seconds. The virtual phone answers at once, so only a test of giving up waits this long.
@@ -23,10 +24,42 @@ def android():
 
 
 @pytest.fixture(autouse=True)
-def _own_settings(monkeypatch, tmp_path):
-    for name in [name for name in os.environ if name.startswith("DEJATAP_")]:
+def _own_settings(monkeypatch, tmp_path, request):
+    """With TEST_STORE=postgres, every test that does not choose its store runs on Postgres."""
+    for name in [name for name in os.environ if name.startswith(("DEJATAP_", "OTEL_"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("DEJATAP_HOME", str(tmp_path / "home"))
+    chooses = {"each_store", "sqlite_only"} & set(request.fixturenames)
+    if os.environ.get("TEST_STORE") == "postgres" and not chooses:
+        request.getfixturevalue("in_postgres")
+
+
+@pytest.fixture(scope="session")
+def _postgres():
+    # A server that is killed loses nothing without fsync. Only a power cut would.
+    with Postgres(fsync="off") as server:
+        yield server
+
+
+@pytest.fixture
+def in_postgres(_postgres, monkeypatch):
+    """Sets DEJATAP_STORE to an empty database, and gives its server, which the test may stop."""
+    url = _postgres.new_database()
+    monkeypatch.setenv("DEJATAP_STORE", url)
+    yield _postgres
+    _postgres.start()
+    _postgres.sql(f"drop database {url.rpartition('/')[2]} with (force)")
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def each_store(request):
+    if request.param == "postgres":
+        request.getfixturevalue("in_postgres")
+
+
+@pytest.fixture
+def sqlite_only():
+    """For a test of the files in the home folder."""
 
 
 @pytest.hookimpl(wrapper=True)

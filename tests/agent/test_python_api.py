@@ -172,7 +172,8 @@ def test_wrong_use_is_a_clear_error(use, named):
         use()
 
 
-def test_a_replay_imports_no_model_client(phone, agent_with):
+@pytest.mark.usefixtures("sqlite_only")
+def test_a_replay_imports_no_model_client_and_no_extra(phone, agent_with):
     with agent_with() as agent:
         agent.run("打开好物，搜索帐篷")
     phone.reset()
@@ -180,7 +181,8 @@ def test_a_replay_imports_no_model_client(phone, agent_with):
         "import sys; from dejatap import Agent\n"
         f"agent = Agent({phone.address!r}, 'openai:gpt-5')\n"
         "result = agent.run('打开好物，搜索水杯')\n"
-        "print(result.status, [m for m in ('openai', 'langchain_openai') if m in sys.modules])"
+        "unused = 'openai', 'langchain_openai', 'psycopg', 'dejatap.runs.telemetry.recording'\n"
+        "print(result.status, [m for m in unused if m in sys.modules])"
     )
     ran = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert ran.stdout == "done []\n", ran.stderr

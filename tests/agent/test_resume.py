@@ -42,6 +42,7 @@ def die_in(phone, task, **where):
 
 @forks
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.usefixtures("sqlite_only")
 def test_orders_killed_or_cut_off_at_seeded_points_are_each_placed_once(phone):
     home = Settings().home
     writes, inputs, events = crashes.prepare(phone, home)
@@ -105,6 +106,7 @@ def test_a_resumed_run_finds_its_way_from_wherever_the_phone_is_now(phone, agent
     assert MESSAGE.effects(phone.state()) == [("张三", "我十分钟后到")]
 
 
+@pytest.mark.usefixtures("each_store")
 def test_a_question_pauses_and_its_answer_reaches_the_model(phone, agent_with):
     def search(request):
         return [type_("雨伞" if "雨伞" in request.user else "不知道"), tap('"搜索"')]

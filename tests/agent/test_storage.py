@@ -38,6 +38,7 @@ def test_a_screen_is_stored_once_and_a_screenshot_as_webp(phone, agent_with):
     assert count("blobs") <= kept + 2 and count("blob_uses") >= kept + 5
 
 
+@pytest.mark.usefixtures("each_store")
 def test_checkpoints_last_until_their_run_has_ended(phone, agent_with):
     agent = agent_with()
     paused = agent.run(knowing(MESSAGE, phone))
@@ -46,6 +47,7 @@ def test_checkpoints_last_until_their_run_has_ended(phone, agent_with):
     assert not checkpoints(paused)
 
 
+@pytest.mark.usefixtures("each_store")
 def test_old_runs_go_but_never_a_skill_a_commit_or_a_keys_result(phone, agent_with):
     task, agent = knowing(MESSAGE, phone), agent_with(keep_runs=1, screenshots="never")
     sent = agent.run(task, allow="send")
@@ -62,6 +64,7 @@ def test_old_runs_go_but_never_a_skill_a_commit_or_a_keys_result(phone, agent_wi
     assert agent.run(task, allow="send").steps.replayed == 5
 
 
+@pytest.mark.usefixtures("each_store")
 def test_a_loop_without_commits_leaves_nothing_of_its_old_rounds(phone, agent_with):
     agent = agent_with(keep_runs=2, screenshots="never")
     agent.run(knowing(SEARCH, phone), times=6, rest=(0, 0))
@@ -76,6 +79,7 @@ def test_runs_prune_frees_every_screen_of_the_runs_that_it_drops(phone, agent_wi
     assert (count("blobs"), count("events"), count("runs")) == (0, 0, 0)
 
 
+@pytest.mark.usefixtures("each_store")
 def test_a_run_left_paused_for_a_week_is_stopped(phone, agent_with, monkeypatch):
     agent = agent_with()
     paused = agent.run(knowing(MESSAGE, phone))
@@ -86,6 +90,7 @@ def test_a_run_left_paused_for_a_week_is_stopped(phone, agent_with, monkeypatch)
     assert MESSAGE.effects(phone.state()) == [] and not checkpoints(paused)
 
 
+@pytest.mark.usefixtures("sqlite_only")
 def test_a_full_disk_stops_the_run_before_its_next_action(phone, agent_with, monkeypatch):
     task = knowing(MESSAGE, phone)
     with monkeypatch.context() as disk:
@@ -99,6 +104,7 @@ def test_a_full_disk_stops_the_run_before_its_next_action(phone, agent_with, mon
     assert agent.resume(stopped.run).status == "done"
 
 
+@pytest.mark.usefixtures("sqlite_only")
 def test_a_commit_that_cannot_be_journalled_is_not_sent(phone, agent_with):
     agent = agent_with(screenshots="never")
     database = agent._runner.archive.database

@@ -14,9 +14,11 @@ from tests.support.skills import skill
 TASK = "在好物搜索帐篷"
 
 
-@pytest.fixture(params=["sqlite", "another store"])
+@pytest.fixture(params=["sqlite", "postgres", "another store"])
 def memory(request):
-    store = None if request.param == "sqlite" else InMemoryStore()
+    if request.param == "postgres":
+        request.getfixturevalue("in_postgres")
+    store = InMemoryStore() if request.param == "another store" else None
     with Memory.open(Settings(), store) as memory:
         yield memory
 

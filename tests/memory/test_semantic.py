@@ -1,8 +1,12 @@
+import os
+from contextlib import ExitStack
+
 import pytest
 from langchain_core.embeddings import Embeddings
 from langgraph.store.memory import InMemoryStore
 
 from dejatap.memory import Memory
+from dejatap.settings import Settings
 from tests.support.skills import skill
 
 REWORDED = "I need something to carry my books"
@@ -22,17 +26,22 @@ class Scripted(Embeddings):
         return [1.0, 0.0] if "carry" in text or "双肩包" in text else [0.0, 1.0]
 
 
-@pytest.fixture(params=["embeddings", "chroma"])
+@pytest.fixture(params=["embeddings", "chroma", "pgvector"])
 def open_memory(request, tmp_path):
-    store = InMemoryStore()
+    store, opened = InMemoryStore(), ExitStack()
+    if request.param == "pgvector":
+        request.getfixturevalue("in_postgres")
+    request.addfinalizer(opened.close)
 
     def open_(embeddings):
+        if request.param == "pgvector":
+            return opened.enter_context(Memory.open(Settings(), embeddings=embeddings))
         if request.param == "embeddings":
             return Memory(store, embeddings)
-        from chromadb.config import Settings
+        from chromadb.config import Settings as ChromaSettings
         from langchain_chroma import Chroma
 
-        quiet = Settings(anonymized_telemetry=False)
+        quiet = ChromaSettings(anonymized_telemetry=False)
         folder = str(tmp_path / "chroma")
         chroma = Chroma("skills", embeddings, persist_directory=folder, client_settings=quiet)
         return Memory(store, vector_store=chroma)
@@ -74,3 +83,24 @@ def test_embeddings_that_fail_leave_recall_to_the_words(caplog):
     memory.skills.save(skill())
     assert memory.recall("去好物找找帐篷").verdict == "confirm"
     assert "no route" in caplog.text
+
+
+def test_pgvector_is_used_where_the_user_may_and_models_of_two_widths_share_it(in_postgres):
+    class Wider(Scripted):
+        def embed_query(self, text):
+            return [*super().embed_query(text), 0.0]
+
+    def verdict(url, embeddings):
+        with Memory.open(Settings(store=url), embeddings=embeddings) as memory:
+            memory.skills.save(skill())
+            return memory.recall(REWORDED).verdict
+
+    url = os.environ["DEJATAP_STORE"]
+    assert [verdict(url, each) for each in (Scripted(), Wider())] == ["confirm"] * 2
+    widths = in_postgres.sql("select vector_dims(embedding) from vectors order by 1", url)
+    assert widths == [(2,), (3,)]
+    in_postgres.sql("create user plain password 'word'")
+    in_postgres.sql("create database plain owner plain")
+    plain = f"postgresql://plain:word@127.0.0.1:{in_postgres.port}/plain"
+    assert verdict(plain, Scripted()) == "confirm"
+    assert in_postgres.sql("select to_regclass('dejatap.vectors')", plain) == [(None,)]

@@ -23,6 +23,7 @@ from dejatap.errors import DejatapError, InputError, StoreError
 from dejatap.memory import Memory
 from dejatap.reasoning import reasoner_for
 from dejatap.reasoning.protocol import Reasoner
+from dejatap.runs import telemetry
 from dejatap.runs.archive import Archive
 from dejatap.runs.events import Answered, Ended, Learned, Noted
 from dejatap.runs.journal import Journal
@@ -169,7 +170,8 @@ class Runner:
                 journal.refresh()
                 if journal.is_over:
                     return Lap(journal.result(), over=True, ran=False)
-                journal.listeners = [partial(each, journal) for each in control.listeners]
+                listeners = (*telemetry.listeners(), *control.listeners)
+                journal.listeners = [partial(each, journal) for each in listeners]
                 if order.notify:
                     journal.listeners.append(partial(notifying.on_event, order, control, journal))
                 self._tell = lambda text: journal.append(Noted(text=secrets.redact(text)))

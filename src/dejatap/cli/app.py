@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from dejatap.cli import demo, fleet, mcp, memory, phones, running, runs, serve, skills
+from dejatap.cli import demo, fleet, mcp, memory, phones, running, runs, serve, skills, store
 
 app = typer.Typer(
     help="Operate an Android phone from a task in Chinese or English. "
@@ -31,6 +31,7 @@ for command in (
 app.add_typer(runs.app, name="runs")
 app.add_typer(skills.app, name="skills")
 app.add_typer(memory.app, name="memory")
+app.add_typer(store.app, name="store")
 app.add_typer(fleet.app, name="fleet")
 
 

@@ -21,6 +21,7 @@ BUDGET = 128
 
 _STEPS = ("anchors",)
 _SIZES = ("term-sizes",)
+PLACES = (*_STEPS, *_SIZES, "wordings", "terms")
 
 
 class Index:

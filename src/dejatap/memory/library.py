@@ -96,7 +96,8 @@ class Library:
             version = history.version_of(skill)
             # A forked process has its parent's name, and must not count under it.
             writer = f"{self._writer}-{os.getpid()}"
-            key, counted = tally.count(history.records, writer, version.key if version else "", use)
+            uses = {tally.WHOLE: use, version.key if version else "": use}
+            key, counted = tally.count(history.records, writer, uses, moment)
             records, needless = tally.fold_old(history.records, history.kind("version"))
             records[key] = counted
             if ok and (wording := self.recalled_by.pop(skill.name, "")) in history.records:
@@ -125,6 +126,10 @@ class Library:
             wording = _wording(template, fixed, version, history.next_moment())
             self._write(skill.name, history, wording)
             self._trim(skill.name, keep=version.key)
+
+    def take_in(self, name: str, records: dict[str, Record]) -> None:
+        """Records of the skill from another library."""
+        self._write(name, self.history(name), records)
 
     def retire(self, name: str) -> None:
         self._mark(name, "retired")

@@ -39,6 +39,15 @@ class Tally:
             sorted(self.failed + other.failed)[-FAILURES_TO_RETIRE:],
         )
 
+    def since(self, earlier: "Tally") -> "Tally":
+        """What is to be added to an earlier state of this tally."""
+        return Tally(
+            max(0, self.successes - earlier.successes),
+            max(0, self.failures - earlier.failures),
+            self.worked,
+            [at for at in self.failed if at > max(earlier.failed, default=0)],
+        )
+
     @property
     def last_success(self) -> int:
         return max(self.worked.values(), default=0)
@@ -71,16 +80,16 @@ def totals(records: Mapping[str, Record], through: float = float("inf")) -> dict
 
 
 def count(
-    records: Mapping[str, Record], writer: str, version: str, use: Tally
+    records: Mapping[str, Record], writer: str, uses: Mapping[str, Tally], moment: int
 ) -> tuple[str, Record]:
-    """The writer's own record, with one more use in it."""
+    """The writer's own record, with more uses in it: of the whole skill, and of versions."""
     windows = list(_windows(records).values())
-    window = max([use.last_use // WINDOW, *windows])
+    window = max([moment // WINDOW, *windows])
     if windows.count(window) >= WRITERS_IN_WINDOW:
         window += 1
     key = f"count/{window}/{writer}"
     tallies = dict(records[key]["of"]) if key in records else {}
-    for what in (WHOLE, version):
+    for what, use in uses.items():
         tallies[what] = asdict(Tally(**tallies.get(what, {})) + use)
     return key, {"window": window, "of": tallies}
 

@@ -12,7 +12,7 @@ from dejatap.runs.postgres.server import Server
 
 
 class Checkpoints(BaseCheckpointSaver[str]):
-    get_next_version = BasePostgresSaver.get_next_version  # type: ignore[assignment]
+    get_next_version = BasePostgresSaver.get_next_version
 
     def __init__(self, server: Server) -> None:
         super().__init__()

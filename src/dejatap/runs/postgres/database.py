@@ -21,7 +21,7 @@ create index commits_by_purse on commits using hash (purse) where cents > 0;
 create index commits_unresolved on commits using hash (task) where resolved = 0;
 alter table handled add exclude using hash ((task || chr(31) || item) with =);
 create index handled_by_task on handled using hash (task);
-create table copied (run text primary key)
+create table copied (run text primary key, entries integer not null)
 """
 # Postgres keeps no NUL in a text, so this noncharacter escapes it.
 _MARK = "\ufdd0"
