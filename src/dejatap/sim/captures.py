@@ -2,8 +2,11 @@
 
 import io
 import struct
+import threading
 import time
-from typing import Literal
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any, Literal
 
 from dejatap.sim.display import Frame
 from dejatap.sim.phone import Phone
@@ -12,6 +15,8 @@ from dejatap.sim.phone import Phone
 LIT_DISPLAY = "4619827259835644672"
 DARK_DISPLAY = "4619827677550801153"
 FOR_EVER = 24 * 3600
+# The fonts are shared, and FreeType allows a font one thread.
+_DRAWING = threading.Lock()
 
 
 Form = Literal["PNG", "JPEG", "raw"]
@@ -23,18 +28,24 @@ def capture(phone: Phone, form: Form, seconds: float, dark: bool = False) -> byt
     with phone.lock:
         if slow := phone.mishaps.take("slow_screenshot"):
             done += FOR_EVER if slow["seconds"] is None else slow["seconds"]
-        data = phone.render((form, dark), lambda frame: _encode(phone, frame, form, dark))
+        painter = phone.display.painter
+        encode = phone.render(
+            (form, dark), lambda frame: cache(partial(_encode, phone, frame, painter(), form, dark))
+        )
+    # Outside the lock: a real phone goes on taking taps and dumps while it captures.
+    with _DRAWING:
+        data = encode()
     time.sleep(max(0.0, done - time.monotonic()))
     return data
 
 
-def _encode(phone: Phone, frame: Frame, form: Form, dark: bool) -> bytes:
+def _encode(phone: Phone, frame: Frame, paint: Callable[[], Any], form: Form, dark: bool) -> bytes:
     from PIL import Image
 
     if frame.secure and phone.profile.secure_capture == "empty":
         return b""
     dark = dark or frame.secure or not frame.awake
-    picture = Image.new("RGB", frame.size) if dark else phone.display.picture().convert("RGB")
+    picture = Image.new("RGB", frame.size) if dark else paint().convert("RGB")
     if form == "raw":
         header = (*picture.size, 1, 1) if phone.profile.sdk >= 28 else (*picture.size, 1)
         return struct.pack(f"<{len(header)}I", *header) + picture.convert("RGBA").tobytes()

@@ -1,6 +1,6 @@
 """What the virtual phone shows, and the line between its apps and the wire that serves them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
@@ -78,8 +78,8 @@ class Display(Protocol):
     def frame(self) -> Frame:
         """A new object whenever the tree or the picture has changed."""
 
-    def picture(self) -> "Any":
-        """The frame as a Pillow image."""
+    def painter(self) -> Callable[[], Any]:
+        """What draws the present frame as a Pillow image. It may be called without the lock."""
 
     def tap(self, x: int, y: int) -> None: ...
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from inspect import signature
 from typing import TYPE_CHECKING, Any
 
@@ -51,7 +52,6 @@ class Handset:
         system.catch_up(everything=True)
         self._compositor = Compositor(system, size, self._soft_key)
         self._shown: Composition | None = None
-        self._picture: Image | None = None
         self._changed, self._tick = True, 0
         self._faults = Faults(system)
         for name in faults:
@@ -61,12 +61,13 @@ class Handset:
         return self._look().frame
 
     def picture(self) -> "Image":
+        return self.painter()()
+
+    def painter(self) -> Callable[[], "Image"]:
         from dejatap.sim.draw import draw_marks
 
         shown = self._look()
-        if self._picture is None:
-            self._picture = draw_marks(shown.frame.size, shown.marks if shown.frame.awake else ())
-        return self._picture.copy()
+        return partial(draw_marks, shown.frame.size, shown.marks if shown.frame.awake else ())
 
     def tap(self, x: int, y: int) -> None:
         with self._input():
@@ -189,7 +190,7 @@ class Handset:
         if self._shown is None or (
             not system.transitions and (self._changed or tick != self._tick)
         ):
-            self._shown, self._picture = self._compositor.compose(), None
+            self._shown = self._compositor.compose()
             self._changed, self._tick = False, tick
         return self._shown
 

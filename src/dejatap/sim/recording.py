@@ -3,7 +3,8 @@
 import html
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -54,10 +55,10 @@ class Recording:
             self._frame = Frame(windows, self._size, step.package, activity, xml=xml.encode())
         return self._frame
 
-    def picture(self) -> Any:
+    def painter(self) -> Callable[[], Any]:
         from dejatap.sim.draw import draw_tree
 
-        return draw_tree(self.frame())
+        return partial(draw_tree, self.frame())
 
     def tap(self, x: int, y: int) -> None:
         if self._awaits("tap") and contains(self._steps[self.step].bounds, x, y):
