@@ -1,12 +1,13 @@
 """MiniWoB++ through the browser device, judged by the pages' own reward, with no time limit.
 
     python -m benchmarks.miniwob explore --home DIR --base-url URL [--tasks ...] [--seeds ...]
-    python -m benchmarks.miniwob replay --home DIR [--tasks ...] [--episodes 50]
+    python -m benchmarks.miniwob replay --home DIR [--tasks ...] [--episodes 50] [--first 1000]
 
-An episode has a browser of its own and is under way when the run starts. The agent is given the
+An episode has a tab of its own and is under way when the run starts. The agent is given the
 utterance as its task and sees neither the utterance bar nor the reward: a finished episode shows
 the same words whether it went right or wrong, and stays finished when the page is loaded again.
-Each replayed episode starts from a copy of DIR, so that none learns from another.
+Each replayed episode starts from a copy of DIR's memory, so that none learns from another.
+Several processes may explore into one DIR at once.
 """
 
 import argparse
@@ -25,8 +26,12 @@ from pathlib import Path
 from typing import Any, get_args
 from urllib.parse import urlsplit
 
-from dejatap import Agent
+from filelock import FileLock
+
 from dejatap.actions.call import CommitKind
+from dejatap.agent.ordering import order_of
+from dejatap.agent.run import Control
+from dejatap.agent.runner import Runner
 from dejatap.devices import Device, open_device
 from dejatap.errors import DejatapError, SetupError
 from dejatap.runs.result import Result
@@ -35,19 +40,24 @@ from dejatap.settings import Settings
 # The seeds to explore: one, or up to five where a task's layout or verb varies.
 TASKS = {
     "login-user": (0,),
-    "login-user-popup": (0, 1, 6),
+    "login-user-popup": (0, 1),
     "enter-text": (0,),
-    "click-button": (0,),
+    "click-button": (4,),
     "multi-layouts": (0, 1, 2, 3, 10),
     "multi-orderings": (0,),
-    "social-media": (0, 2, 3, 7, 12),
-    "search-engine": (0, 3, 4, 7, 9),
+    "social-media": (0,),
+    "search-engine": (0,),
     "choose-list": (0,),
     "email-inbox-forward-nl": (0,),
-    "click-tab-2": (0, 1, 12),
-    "phone-book": (0, 2, 3),
+    "click-tab-2": (0,),
+    "phone-book": (0, 3, 5),
 }
+# These teach versions of one skill, so they are never explored at the same time.
+WORDED_AS = {"login-user-popup": "login-user", "multi-orderings": "multi-layouts"}
 FIRST_UNSEEN = 1000
+SITE = "127.0.0.1"
+PAGE = "/miniwob/episode.html"
+MEMORY = "memory.sqlite"
 OUTCOMES = ("solved", "stopped", "wrong", "failed")
 VIEWPORT = "160x210"
 LOAD_SECONDS = 60
@@ -62,21 +72,20 @@ INSTRUCTIONS = (
 class Episode:
     task: str
     seed: int
-    url: str
     utterance: str = ""
     reward: float | None = None
     begun: threading.Event = field(default_factory=threading.Event)
 
 
 class Pages(ThreadingHTTPServer):
-    """The package's pages on loopback, each episode's under `/NUMBER/`."""
+    """The package's files on loopback, with the episode that is under way at `url`."""
 
     def __init__(self) -> None:
         package = find_spec("miniwob")
         if package is None or package.origin is None:
             raise SetupError("The MiniWoB++ pages are missing.", fix='pip install ".[bench]"')
         self.folder = Path(package.origin).parent / "html"
-        self.episodes: list[Episode] = []
+        self.episode: Episode | None = None
         super().__init__(("127.0.0.1", 0), partial(_Handler, directory=str(self.folder)))
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
@@ -90,38 +99,35 @@ class Pages(ThreadingHTTPServer):
 
     @property
     def url(self) -> str:
-        return f"http://127.0.0.1:{self.server_port}"
+        return f"http://{SITE}:{self.server_port}{PAGE}"
 
-    def episode(self, task: str, seed: int, scout: Device) -> Episode:
-        """The scout loads it first, for the utterance: a seed always makes the same page."""
-        episode = Episode(task, seed, f"{self.url}/{len(self.episodes)}/miniwob/{task}.html")
-        self.episodes.append(episode)
-        scout.open_app(episode.url)
-        if not episode.begun.wait(LOAD_SECONDS):
+    def begin(self, task: str, seed: int, browser: Device) -> Episode:
+        """In a new tab. A seed always makes the same page, so a run may load it again."""
+        browser.close_app(SITE)
+        self.episode = Episode(task, seed)
+        browser.open_app(self.url)
+        if not self.episode.begun.wait(LOAD_SECONDS):
             raise SetupError(f"{task} did not start.")
-        return episode
+        return self.episode
 
 
 class _Handler(SimpleHTTPRequestHandler):
     server: Pages
 
     def do_GET(self) -> None:
-        number, _, path = urlsplit(self.path).path[1:].partition("/")
-        if not number.isdecimal() or int(number) >= len(self.server.episodes):
-            return self._reply("")
-        episode = self.server.episodes[int(number)]
-        if not path.endswith(".html"):
-            self.path = f"/{path}"
+        episode = self.server.episode
+        if urlsplit(self.path).path != PAGE:
             return super().do_GET()
-        if episode.reward is not None:
+        if episode is None or episode.reward is not None:
             return self._reply(ENDED)
         page = (self.server.folder / "miniwob" / f"{episode.task}.html").read_text(encoding="utf-8")
-        facts = json.dumps({"seed": episode.seed, "report": f"/{number}", "ended": ENDED})
+        facts = json.dumps({"seed": episode.seed, "report": PAGE, "ended": ENDED})
         script = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
         return self._reply(f"{page}<script>const EPISODE = {facts};\n{script}</script>")
 
     def do_POST(self) -> None:
-        episode = self.server.episodes[int(self.path[1:])]
+        episode = self.server.episode
+        assert episode
         facts = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         episode.utterance = facts.get("utterance", episode.utterance)
         if episode.reward is None:
@@ -151,15 +157,23 @@ def outcome_of(reward: float | None, result: Result) -> str:
     return "stopped" if "model" in result.reason.lower() else "failed"
 
 
-def play(episode: Episode, home: Path, **settings: Any) -> tuple[str, Result]:
-    with Agent(
-        device=f"browser:{episode.url}",
-        home=home,
-        instructions=INSTRUCTIONS,
-        browser_viewport=VIEWPORT,
-        **settings,
-    ) as agent:
-        result = agent.run(episode.utterance, allow=get_args(CommitKind), only_apps=["127.0.0.1"])
+class OnBrowser(Runner):
+    """Starting a browser costs more than an episode does, so runners share one."""
+
+    def __init__(self, settings: Settings, browser: Device) -> None:
+        super().__init__(settings)
+        self._browser = browser
+
+    def device(self, resuming: str | None = None) -> Device:
+        return self._browser
+
+
+def play(episode: Episode, browser: Device, home: Path, **settings: Any) -> tuple[str, Result]:
+    order = order_of(
+        episode.utterance, instructions=INSTRUCTIONS, allow=get_args(CommitKind), only_apps=[SITE]
+    )
+    with closing(OnBrowser(Settings.load(home=home, **settings), browser)) as runner:
+        result = runner.run(order, Control())
     outcome = outcome_of(episode.reward, result)
     steps = f"{result.steps.replayed} replayed, {result.steps.explored} explored"
     print(
@@ -170,28 +184,32 @@ def play(episode: Episode, home: Path, **settings: Any) -> tuple[str, Result]:
     return outcome, result
 
 
-def explore(pages: Pages, scout: Device, given: argparse.Namespace) -> dict[str, Counter[str]]:
+def explore(pages: Pages, browser: Device, given: argparse.Namespace) -> dict[str, Counter[str]]:
     tally: dict[str, Counter[str]] = {task: Counter() for task in given.tasks}
     model = {"model": given.model, "base_url": given.base_url, "model_timeout": given.model_timeout}
+    given.home.mkdir(parents=True, exist_ok=True)
     for task in given.tasks:
-        for seed in given.seeds or TASKS[task]:
-            _count(tally[task], *play(pages.episode(task, seed, scout), given.home, **model))
+        with FileLock(given.home / f"{WORDED_AS.get(task, task)}.lock"):
+            for seed in given.seeds or TASKS[task]:
+                episode = pages.begin(task, seed, browser)
+                _count(tally[task], *play(episode, browser, given.home, **model))
     return tally
 
 
-def replay(pages: Pages, scout: Device, given: argparse.Namespace) -> dict[str, Counter[str]]:
+def replay(pages: Pages, browser: Device, given: argparse.Namespace) -> dict[str, Counter[str]]:
     settings = Settings.load()
     if settings.model or settings.planner_model or settings.reviewer_model or settings.base_url:
         raise SetupError("A replay is measured with no model.", fix="Unset the model's settings.")
-    if not given.home.is_dir():
-        raise SetupError(f"There is no folder {given.home}.", fix="Run explore first.")
+    if not (given.home / MEMORY).is_file():
+        raise SetupError(f"There is no memory in {given.home}.", fix="Run explore first.")
     tally: dict[str, Counter[str]] = {task: Counter() for task in given.tasks}
     for task in given.tasks:
-        for seed in range(FIRST_UNSEEN, FIRST_UNSEEN + given.episodes):
+        for seed in range(given.first, given.first + given.episodes):
             with tempfile.TemporaryDirectory() as scratch:
-                home = shutil.copytree(given.home, Path(scratch, "home"))
-                episode = pages.episode(task, seed, scout)
-                _count(tally[task], *play(episode, home, screenshots="never"))
+                for file in given.home.glob(f"{MEMORY}*"):
+                    shutil.copy(file, scratch)
+                episode = pages.begin(task, seed, browser)
+                _count(tally[task], *play(episode, browser, Path(scratch), screenshots="never"))
     return tally
 
 
@@ -236,13 +254,15 @@ def main(arguments: list[str] | None = None) -> None:
     exploring.add_argument("--model-timeout", type=float, default=1800)
     exploring.add_argument("--seeds", nargs="+", type=_explored_seed)
     replaying.add_argument("--episodes", type=int, default=50)
+    replaying.add_argument("--first", type=int, default=FIRST_UNSEEN, help="the first seed")
     given = parser.parse_args(arguments)
     try:
+        settings = Settings.load(browser_viewport=VIEWPORT)
         with (
             Pages() as pages,
-            closing(open_device(f"browser:{pages.url}", Settings.load())) as scout,
+            closing(open_device(f"browser:{pages.url}", settings)) as browser,
         ):
-            print(table(given.run(pages, scout, given)))
+            print(table(given.run(pages, browser, given)))
     except DejatapError as error:
         parser.exit(2, f"{error}\n")
 

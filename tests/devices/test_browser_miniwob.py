@@ -11,7 +11,7 @@ def test_the_agent_sees_neither_the_utterance_nor_the_reward():
     with Pages() as pages, closing(open_device(f"browser:{pages.url}", settings)) as device:
         endings = {}
         for right in (True, False):
-            episode = pages.episode("enter-text", 0, device)
+            episode = pages.begin("enter-text", 0, device)
             name = episode.utterance.split('"')[1]
             screen = device.read()
             assert screen.texts() == ["Submit"]

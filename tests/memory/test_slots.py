@@ -34,7 +34,7 @@ def test_a_secret_slot_takes_a_placeholder_and_keeps_no_example():
     slot = slot_for("{secret:PIN}", "输入{secret:PIN}")
     assert slot.examples == []
     assert is_plain("{secret:OTHER}", slot)
-    assert not is_plain("123456", slot)
+    assert is_plain("123456", slot) and not is_plain("unchanged", slot)
     assert not is_plain("{secret:PIN}", Slot())
 
 

@@ -101,7 +101,7 @@ def _check_limits(run: Run) -> None:
 
 
 def _completed(call: Call, run: Run) -> Call:
-    """With its app as a package, and with the commit that its action declares."""
+    """With its app as a package or a page's address, and the commit that its action declares."""
     action = run.actions.get(call.action)
     if action is None:
         raise ActionError(f"There is no action {call.action}.")
@@ -110,7 +110,9 @@ def _completed(call: Call, run: Run) -> Call:
             raise ActionError(f"The secret from {name} is not at hand. Call {name} again.")
     update: dict[str, object] = {"commit": action.commit or call.commit}
     if call.action in ("open_app", "close_app"):
-        update["args"] = {"app": run.device.find_app(str(call.args.get("app"))).package}
+        name = str(call.args.get("app"))
+        package = run.device.find_app(name).package
+        update["args"] = {"app": name if call.action == "open_app" and "/" in name else package}
     return call.model_copy(update=update)
 
 
@@ -150,6 +152,8 @@ def _ruling(
     wanted, ledger = Wanted(run.order.task, work.values, (), ()), Ledger((), False, (), Decimal(0))
     if guard.commit_of(call, screen, element) or run.journal.all(Committing):
         wanted, ledger = _wanted(work, run), _ledger(run)
+    if call.action == "open_app" and "/" in (address := str(call.args["app"])):
+        call = call.model_copy(update={"args": {"app": run.device.find_app(address).package}})
     ruling = guard.rule(call, screen, element, run.policy, wanted, ledger)
     sent = watching.awaited_commit(run) if ledger.sent and ruling == Go() else None
     tapped = touched(call, screen, element) if sent and call.action in TAPS else None

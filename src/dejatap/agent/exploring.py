@@ -18,7 +18,6 @@ LONGEST_NOTE = 300
 # more relevant to win, and cost only breaks ties.
 RISK_WEIGHT = 0.5
 COST_WEIGHT = 0.15
-BACK = Call(action="press", args={"key": "back"})
 
 
 def decide(work: Work, run: Run) -> None:
@@ -33,6 +32,7 @@ def decide(work: Work, run: Run) -> None:
     if run.settings.screenshots != "never":
         run.camera.shoot()
     try:
+        _refuse_to_improvise(work, run)
         with run.thinking("decide") as reasoner:
             decision = reasoner.decide(situation)
     except NeedsModel as error:
@@ -45,6 +45,12 @@ def decide(work: Work, run: Run) -> None:
     _take_note(work, run, decision.notes)
     if not _went_back(work, run, decision):
         _follow(work, run, screen, decision)
+
+
+def _refuse_to_improvise(work: Work, run: Run) -> None:
+    """The rules read a task by its letter. A skill that they did not find knows more than that."""
+    if work.cursor and not run.has_model and not run.skill(work.skills[0]).by_rules:
+        raise NeedsModel("Going on needs a model.", fix="Set one with --model or DEJATAP_MODEL.")
 
 
 def _situation(work: Work, run: Run, screen: Screen) -> Situation:
@@ -100,7 +106,7 @@ def _went_back(work: Work, run: Run, decision: Decision) -> bool:
     if last.acted.change != "page" or leaves or last.acting.call.action == "press":
         return False
     run.journal.append(Recovering(level=1, cause=decision.cause or "The last step was wrong."))
-    work.queue = [Pending(call=BACK, source="recovery")]
+    work.queue = [Pending(call=recovery.BACK, source="recovery")]
     return True
 
 

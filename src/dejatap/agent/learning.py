@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from dejatap.actions.call import Taken
 from dejatap.agent import handled
@@ -9,6 +10,7 @@ from dejatap.agent.run import Run
 from dejatap.agent.state import Reviewing, Supervision
 from dejatap.errors import ActionError, DeviceLost
 from dejatap.memory.learning import Success, learn, learn_plan
+from dejatap.memory.learning.interruptions import with_popups_marked
 from dejatap.memory.skill import Skill
 from dejatap.runs.events import Asked, Learned
 from dejatap.runs.journal import Journal, Record
@@ -36,10 +38,15 @@ def from_goal(state: Supervision, review: Reviewing, run: Run) -> None:
     picks = [record.acting.step for record in handled.picks(run)] if run.order.round else []
     run.camera.wait()
     steps = trace(run.journal, records, run.journal.screen(review.claimed_on), picks)
-    run.memory.maps.note(steps)
+    # Steps of a version that was left are none of this one's.
+    steps = [
+        replace(step, origin=None) if record.acting.step <= work.switched else step
+        for step, record in zip(steps, records, strict=True)
+    ]
+    run.memory.maps.note(with_popups_marked(steps))
     if found and review.reviewed:
-        kept = _since_restart(records)
-        _learn(state, review, run, steps[len(records) - len(kept) :], followed)
+        kept = steps[len(records) - len(_since_restart(records)) :]
+        _learn(state, review, run, with_popups_marked(kept), followed)
 
 
 def _learn(
@@ -62,6 +69,7 @@ def _learn(
             intent=state.plan.intent,
             run=run.journal.run,
             last_picture=run.camera.picture() if last.blind else None,
+            by_rules=not run.has_model,
             mends=mends,
             bound=work.cursor.values if work.cursor else work.slots,
         )

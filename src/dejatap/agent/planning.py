@@ -6,7 +6,7 @@ from dejatap.agent.state import Supervision, Work
 from dejatap.errors import NeedsModel
 from dejatap.memory.files import parse_skills
 from dejatap.memory.skill import Skill
-from dejatap.memory.wording import fill
+from dejatap.memory.wording import fill, names_in
 from dejatap.reasoning.protocol import Brief, Goal, Plan
 from dejatap.runs.events import Planned, Recalled
 from dejatap.screen import fold
@@ -40,7 +40,8 @@ def follow(
 def _confirm(text: str, skill: Skill, run: Run) -> dict[str, str] | None:
     if run.order.replay_only:
         return None
-    names = [name for name, slot in skill.slots.items() if not slot.secret]
+    said = names_in(skill.says[0])
+    names = [name for name, slot in skill.slots.items() if not slot.secret or name in said]
     try:
         with run.thinking("confirm") as reasoner:
             return reasoner.confirm(text, skill.outline(), names)

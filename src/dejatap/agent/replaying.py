@@ -17,8 +17,35 @@ from dejatap.screen.obstacles import obstacle
 
 
 def begin(work: Work, run: Run) -> None:
+    if len(work.skills) > 1:
+        _prefer_fitting(work, run)
     work.cursor = _start(run.skill(work.skills[0]), work, run) if work.skills else None
     work.following = True
+
+
+def _prefer_fitting(work: Work, run: Run) -> None:
+    """One task may meet several layouts, each with its version."""
+
+    def fitness(reference: str) -> float:
+        skill = run.skill(reference)
+        if not _has_values(skill, work):
+            return 0
+        return replay.fitness(skill, _start(skill, work, run), run.watch.screen)
+
+    if fitness(work.skills[0]) < 1 and (best := max(work.skills, key=fitness)) != work.skills[0]:
+        _switch(work, run, [best, *(each for each in work.skills if each != best)])
+
+
+def _has_values(skill: Skill, work: Work) -> bool:
+    return all(slot.secret or name in work.slots for name, slot in skill.slots.items())
+
+
+def _switch(work: Work, run: Run, versions: list[str]) -> None:
+    work.skills, work.switched = versions, len(run.journal.steps)
+    skill = run.skill(versions[0])
+    run.journal.append(
+        Recalled(verdict="replay", skill=skill.name, version=skill.version, slots=work.slots)
+    )
 
 
 def _start(skill: Skill, work: Work, run: Run) -> Cursor:
@@ -89,7 +116,7 @@ def _awaited(work: Work, run: Run, skill: Skill) -> Move:
         seconds = run.watch.patience if last.committing else run.watch.quiet
     for screen in run.watch.readings(seconds):
         move = _move(work, run, skill, work.cursor)
-        if isinstance(move, Judge):
+        if isinstance(move, Judge) or (isinstance(move, Act) and move.at_rest):
             run.watch.still()
             move = _move(work, run, skill, work.cursor)
         if not isinstance(move, Misfit):
@@ -178,15 +205,8 @@ def _other_version(work: Work, run: Run) -> bool:
         return False
     for reference in work.skills[1:]:
         other = run.skill(reference)
-        if set(other.slots) <= set(work.slots) and _rejoined(
-            work, run, other, _start(other, work, run)
-        ):
-            work.skills = [reference, *work.skills[work.skills.index(reference) + 1 :]]
-            run.journal.append(
-                Recalled(
-                    verdict="replay", skill=other.name, version=other.version, slots=work.slots
-                )
-            )
+        if _has_values(other, work) and _rejoined(work, run, other, _start(other, work, run)):
+            _switch(work, run, work.skills[work.skills.index(reference) :])
             return True
     return False
 

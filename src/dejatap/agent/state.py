@@ -71,6 +71,8 @@ class Work(BaseModel):
 
     skills: list[str] = []
     """The version being followed, then the others."""
+    switched: int = 0
+    """How many steps the run had taken when it changed to this version."""
     slots: dict[str, str] = {}
     cursor: Cursor | None = None
     earlier: Cursor | None = None

@@ -42,6 +42,13 @@ def amount_of(value: str, unit: str = "") -> Amount | None:
     return None
 
 
+def place_of(value: str) -> int | None:
+    """The place that "5th" or "fifth" stands for."""
+    if found := re.fullmatch(r"([1-9][0-9]{0,2})(?:st|nd|rd|th)", fold(value)):
+        return int(found[1])
+    return int(meanings("places").get(fold(value), 0)) or None
+
+
 def unit_beside(value: str, task: str) -> str:
     """The unit that the task writes next to the number."""
     before, found, after = fold(task).partition(fold(value) or " ")

@@ -33,6 +33,8 @@ class Skill(BaseModel):
     tags: list[str] = []
     run: str = ""
     """The run that taught it."""
+    by_rules: bool = False
+    """The built-in rules found it, so they may also mend it."""
     says: list[Text] = Field(min_length=1)
     slots: dict[Name, Slot] = {}
     steps: list[Step] = Field(min_length=1)

@@ -7,13 +7,15 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from dejatap.memory import plain
-from dejatap.memory.amounts import Amount, amount_of, unit_beside, unit_meaning
+from dejatap.memory.amounts import Amount, amount_of, place_of, unit_beside, unit_meaning
 from dejatap.memory.dates import FORMATS, day_of, is_day, write_day
 from dejatap.memory.text import unquoted
 from dejatap.memory.words import pattern, words
 from dejatap.screen import fold
 
 SECRET = re.compile(r"\{secret:[^{}]+\}")
+# Unquoted, a plain word may as well describe the password: "my password", "unchanged".
+_PASSWORD = re.compile(r"(?=.*[0-9])[!-~]+")
 _PHONE = re.compile(r"\+?(?:\(\d+\) ?)?\d(?:[ -]?\d){6,14}")
 # The name of a thing or of a work, something to do (a reminder), or something to say (a message).
 Holds = Literal["thing", "title", "errand", "speech"]
@@ -22,7 +24,7 @@ Holds = Literal["thing", "title", "errand", "speech"]
 class Slot(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    type: Literal["text", "number", "date", "name"] = "text"
+    type: Literal["text", "number", "date", "name", "place"] = "text"
     unit: str = ""
     examples: list[str] = []
     secret: bool = False
@@ -36,6 +38,8 @@ def slot_for(value: str, task: str) -> Slot:
         return Slot(secret=True)
     if is_day(value):
         return Slot(type="date", examples=[value])
+    if place_of(value):
+        return Slot(type="place", examples=[value])
     if amount := amount_of(value):
         return Slot(type="number", unit=amount.unit or unit_beside(value, task), examples=[value])
     before = fold(task).partition(fold(value) or " ")[0].rstrip()
@@ -62,8 +66,12 @@ def is_plain(value: str, slot: Slot, holds: Holds = "thing") -> bool:
     text = value if inner is None else inner
     if not text.strip():
         return False
-    if slot.secret or SECRET.fullmatch(text):
-        return slot.secret and SECRET.fullmatch(text) is not None
+    if SECRET.fullmatch(text):
+        return slot.secret
+    if slot.secret:
+        return inner is not None or _PASSWORD.fullmatch(text) is not None
+    if slot.type == "place":
+        return place_of(text) is not None
     if slot.type == "date":
         return is_day(text)
     if fold(text) in map(fold, slot.examples):
@@ -92,6 +100,8 @@ def written(value: str, slot: Slot, today: date) -> str:
         return write_day(day, slot.format)
     if slot.type == "number" and (amount := amount_of(value, slot.unit)):
         return _write_amount(value, amount, slot.format)
+    if slot.type == "place":
+        return str(place_of(value) or value)
     return value
 
 

@@ -5,16 +5,16 @@ from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
 
+from dejatap.actions.builtin import Thousandths
 from dejatap.actions.call import CommitKind
+from dejatap.actions.scrolling import Direction
 from dejatap.screen import Locator, Signature
 from dejatap.screen.pixels import Patch
 
-Direction = Literal["down", "up", "left", "right"]
 Effect = Literal["none", "state", "content", "scroll", "dialog", "page", "app"]
 Text = Annotated[str, Field(min_length=1)]
 Name = Annotated[str, Field(pattern=r"^[^\W\d]\w*$")]
 Count = Annotated[str, Field(pattern=r"^([1-9][0-9]{0,5}|\{\w+\})$")]
-Thousandths = Annotated[int, Field(ge=0, le=1000)]
 
 
 class Part(BaseModel):
@@ -197,6 +197,10 @@ class Step(OneOf):
     """No commit, yet not to be skipped or done twice, such as adding to a cart."""
     seek: Direction | None = None
     """The way to scroll until the target shows."""
+    pages: Literal["next"] | Locator | None = None
+    """Where else to look: on a pager's next pages, or under this tab and those beside it."""
+    opens: bool = False
+    """It opens its row's menu, which the next step needs only if the row lacks its target."""
     within: Locator | None = None
     """The list to scroll or take rows from, where it is not the main one."""
     optional: bool = False

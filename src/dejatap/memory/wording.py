@@ -164,6 +164,9 @@ def _fit(wording: Wording, text: Text, cut: tuple[Span, ...], slots: Mapping[str
         # In "tell Ann to wait please", the last word may be meant for Ann.
         if holds == "speech" and trimmed and inner is None:
             plain = False
+        # A mark that ends a sentence may as well end the password.
+        if slots[name].secret and inner is None and not SECRET.fullmatch(said):
+            plain &= bool(re.search(f"(?<![!-~]){re.escape(said)}(?![!-~！？])", text.source))
         plain = plain and is_plain(said, slots[name], holds)
         plain = fold(values.setdefault(name, value)) == fold(value) and plain
     in_values = {index for span in cut for index in range(*span)}

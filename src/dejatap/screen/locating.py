@@ -52,6 +52,9 @@ class Finder:
             if locator.cls
             else as_written(locator, self._outline, within, self._traits)
         )
+        if locator.value and len(fitting) > 1:
+            # Letter case counts only where nothing else tells "ok" from "OK".
+            fitting = [e for e in fitting if locator.value in self._traits(e).names] or fitting
         which, count = locator.nth or (1, 1)
         if len(fitting) == count and 0 < which <= count:
             return Found(fitting[which - 1])

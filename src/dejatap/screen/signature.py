@@ -19,6 +19,8 @@ _BITS = r"^([A-Za-z0-9_-]{64})?$"
 # Two settings pages, alike but for their titles, score 0.70.
 _SAME_PAGE = 0.72
 _LAYOUT_WEIGHT = 0.55
+# Of a page's few kinds of element, one or two come and go with its data.
+_SAME_LAYOUT = 0.6
 # A page's own wording is short; longer texts are its data.
 _LONGEST_WORDING = 24
 _LONGEST_OBFUSCATED = 3
@@ -46,6 +48,11 @@ class Signature(BaseModel):
     def same_page(self, other: Signature) -> bool:
         """Never true of a blind screen: two that say nothing are not known to be the same."""
         return self.likeness(other) >= _SAME_PAGE
+
+    def same_layout(self, other: Signature) -> bool:
+        """Whether they are built alike, whatever they say."""
+        comparable = self.dialog == other.dialog and self.likeness(other) > 0
+        return comparable and _overlap(self.layout, other.layout) >= _SAME_LAYOUT
 
 
 def signature_of(outline: Outline, layers: Layers, blind: bool) -> Signature:

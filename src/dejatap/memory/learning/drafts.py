@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
+from typing import Literal
 
 from dejatap.actions.call import Call, CommitKind, Taken, Verdict
 from dejatap.actions.guard import commit_of, harmless
+from dejatap.actions.scrolling import Direction
 from dejatap.memory.skill import Skill
-from dejatap.memory.steps import Direction, Effect
-from dejatap.screen import Element, Row, Screen, compare
+from dejatap.memory.steps import Effect
+from dejatap.screen import Element, Locator, Row, Screen, compare
 from dejatap.screen.text import has_letters, says
 
 
@@ -36,6 +38,7 @@ class Success:
     last_picture: bytes | None = None
     recorded: bool = False
     """It is a recording, whose maker meant every harmless step."""
+    by_rules: bool = False
     mends: Skill | None = None
     bound: Mapping[str, str] = field(default_factory=dict)
     """The values that `mends` ran with."""
@@ -53,6 +56,12 @@ class Draft:
     """The way that was scrolled to bring the target into view."""
     arrived: Screen | None = None
     """The screen before that scrolling."""
+    pages: Literal["next"] | Locator | None = None
+    """How pages were turned to get to the target."""
+    title: str = ""
+    """The value whose page they were turned to."""
+    rows_passed: int = 0
+    """How many of its list's rows come before those on its screen."""
     optional: bool = False
     body: tuple["Draft", ...] = ()
     """The first round, where this stands for a loop over rows."""
@@ -66,6 +75,11 @@ class Draft:
     def text(self, name: str = "text") -> str:
         value = self.call.args.get(name)
         return "" if value is None else str(value)
+
+    @property
+    def address(self) -> str:
+        """The page that it opens, where it names more than an app."""
+        return self.text("app") if self.action == "open_app" and "/" in self.text("app") else ""
 
     def presses(self, key: str) -> bool:
         return self.action == "press" and self.text("key") == key

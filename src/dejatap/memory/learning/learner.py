@@ -6,10 +6,12 @@ from collections.abc import Mapping, Sequence
 
 from dejatap.memory.learning import pruning
 from dejatap.memory.learning.drafts import Draft, Success, Unsafe
+from dejatap.memory.learning.guesses import guesses_of
 from dejatap.memory.learning.mending import mended, replayed
 from dejatap.memory.learning.rounds import with_loops
 from dejatap.memory.learning.secrets import without_secrets
 from dejatap.memory.learning.signs import Ending
+from dejatap.memory.learning.turning import with_pages_folded
 from dejatap.memory.learning.values import Values, plan_values, trace
 from dejatap.memory.learning.writing import Writer
 from dejatap.memory.replay.seeing import is_launcher
@@ -52,6 +54,7 @@ def _learn(success: Success) -> Skill:
     drafts, secrets = without_secrets(pruning.drafts_of(success.steps), success.task)
     drafts = replayed(drafts, old) if old else drafts
     drafts = pruning.with_scrolls_folded(pruning.with_apps_opened(drafts))
+    drafts = with_pages_folded(drafts, success.task, guesses_of(success, drafts).values())
     drafts = pruning.without_detours(with_loops(drafts, success.task), success)
     acting = [draft for draft in drafts if draft.action != "read"]
     if not any(_did_something(draft) for draft in acting):
@@ -74,6 +77,7 @@ def _learn(success: Success) -> Skill:
         intent=success.intent or (old.intent if old else ""),
         tags=old.tags if old else _tags(steps),
         run=success.run,
+        by_rules=success.by_rules,
         says=says,
         slots=slots,
         steps=steps,
@@ -106,7 +110,10 @@ def _wording(task: str, values: Values, slots: Mapping[str, Slot]) -> str:
 
 def _app(drafts: list[Draft]) -> str:
     """The first app that the skill works in."""
-    apps = [d.text("app") if d.action == "open_app" else d.before.app for d in drafts]
+    apps = [
+        d.after.app if d.address else d.text("app") if d.action == "open_app" else d.before.app
+        for d in drafts
+    ]
     return next((app for app in apps if app and not is_launcher(app)), apps[0])
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 
 from dejatap.memory.learning.drafts import Draft, Unsafe
+from dejatap.memory.learning.turning import is_turn
 from dejatap.memory.learning.writing import Writer
 from dejatap.memory.replay.seeing import NEAR_PAGE
 from dejatap.memory.skill import Skill
@@ -22,6 +23,7 @@ def replayed(drafts: list[Draft], old: Skill) -> list[Draft]:
             continue
         step = old.steps[draft.origin[0]]
         seeking = draft.action in ("scroll", "press") and step.kind != draft.action
+        seeking |= bool(step.pages) and is_turn(draft)
         failed = draft.verdict in ("no_change", "wrong") and draft.effect == "none"
         if not seeking and (not failed or step.final or step.effect in (None, "none")):
             kept.append(draft)
@@ -63,13 +65,37 @@ def _bridge(
         after_step = not gap and _continues(explored, then)
         return writer.all_steps(explored) if after_step else gap
     start = _taken_over_at(gap, explored[0])
-    written = _once_as_before(writer.all_steps(explored), gap[start:])
+    written = writer.all_steps(explored)
+    # What the reasoner typed again was not passed over, however like a later page its screen was.
+    typed = {step.type.text for step in written if step.type}
+    start = min([start, *(n for n, s in enumerate(gap) if s.type and s.type.text in typed)])
+    written = _once_as_before(_commits_as_before(written, gap[start:]), gap[start:])
     judged = [step for step in gap[start:] if _is_judged(step)]
     last = [step for step in judged[-1:] if ending and step is gap[-1] and step.read]
     needed = _names(written) | ({step.gives for step in judged} - {s.gives for s in last})
     kinds = {step.kind for step in written}
     first = [s for s in judged if s not in last and s.gives in needed and s.kind not in kinds]
     return [*gap[:start], *first, *written, *last]
+
+
+def _commits_as_before(written: list[Step], replaced: list[Step]) -> list[Step]:
+    """Where the way is the same button for button, one that sent before still sends."""
+    new, old = _buttons(written), _buttons(replaced)
+    if len(new) != len(old) or any(step.commit for step in written):
+        return written
+    steps = list(written)
+    for at, was in zip(new, old, strict=True):
+        if commit := replaced[was].commit:
+            steps[at] = steps[at].model_copy(update={"commit": commit, "once": False})
+    return steps
+
+
+def _buttons(steps: list[Step]) -> list[int]:
+    return [
+        at
+        for at, step in enumerate(steps)
+        if (step.tap and step.tap.role != "field") or step.press == "enter"
+    ]
 
 
 def _once_as_before(written: list[Step], replaced: list[Step]) -> list[Step]:

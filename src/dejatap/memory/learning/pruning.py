@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import cast
 
 from dejatap.actions.call import Call, Taken
+from dejatap.actions.scrolling import Direction
 from dejatap.memory.learning import words
 from dejatap.memory.learning.drafts import Draft, Success, mentions
 from dejatap.memory.replay.seeing import is_launcher
-from dejatap.memory.steps import Direction
 from dejatap.screen import Screen, compare
 from dejatap.screen.obstacles import obstacle
 

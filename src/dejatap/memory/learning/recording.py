@@ -6,9 +6,8 @@ from typing import Literal, Self
 from pydantic import BaseModel, JsonValue, ValidationError, model_validator
 
 from dejatap.actions.call import Call, Taken, Target
-from dejatap.actions.scrolling import OPPOSITE, stroke
+from dejatap.actions.scrolling import OPPOSITE, Direction, stroke
 from dejatap.errors import InputError
-from dejatap.memory.steps import Direction
 from dejatap.screen import Bounds, Element, Screen
 from dejatap.settings import read_text
 

@@ -3,21 +3,18 @@
 from dataclasses import replace
 
 from dejatap.actions.call import Call
-from dejatap.memory.amounts import amount_of
+from dejatap.memory.amounts import amount_of, place_of
 from dejatap.memory.learning import words
 from dejatap.memory.learning.drafts import Draft, mentions
 from dejatap.memory.replay.seeing import items_of
-
-_PLACES = {"top": 1, "first": 1, "second": 2, "third": 3, "fourth": 4, "fifth": 5}
 
 
 def numbers_in(kind: str, task: str) -> set[int]:
     """The task's counts ("3 posts") or places ("the third")."""
     said = words.numbers(kind, task)
     amounts = (amount_of(word) for word in said)
-    return {int(amount.number) for amount in amounts if amount} | {
-        _PLACES[word] for word in said if word in _PLACES
-    }
+    places = (1 if word == "top" else place_of(word) for word in said)
+    return {int(amount.number) for amount in amounts if amount} | set(filter(None, places))
 
 
 def with_loops(drafts: list[Draft], task: str) -> list[Draft]:

@@ -122,7 +122,7 @@ class Ending:
         judged = {
             name for step in self.steps if step.choose for name in names_in(step.choose.question)
         }
-        for name, text in self.values.texts.items():
+        for name, text in self.values.written().items():
             if not text or name not in used or (name in judged and not has_letters(text)):
                 continue
             field = f"{{{name}}}"

@@ -3,18 +3,19 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
+from urllib.parse import unquote
 
 from dejatap.memory.learning import words
 from dejatap.memory.learning.drafts import Draft, Success, Unsafe, mentions
+from dejatap.memory.learning.guesses import free_name, guesses_of
 from dejatap.memory.learning.rounds import numbers_in
-from dejatap.memory.replay.seeing import items_of
+from dejatap.memory.replay.seeing import is_entered, items_of
 from dejatap.memory.slots import SECRET, Slot, forms, slot_for, written
 from dejatap.memory.wording import names_in, template_of
 from dejatap.screen import fold
 from dejatap.screen.text import says
 
 _ON_TARGET = ("tap", "long_press", "set")
-_LONGEST_NAME = 24
 
 
 class Values:
@@ -37,11 +38,16 @@ class Values:
         self.texts[name] = text
         return name
 
+    def written(self) -> dict[str, str]:
+        """The texts that a step or a screen may hold. A place is only counted."""
+        places = {name for name, slot in self.slots.items() if slot.type == "place"}
+        return {name: text for name, text in self.texts.items() if name not in places}
+
     def put(self, text: str, numbers: bool = True) -> str:
         """The text as a template. `numbers` is off where a number may be any price or count."""
         known = {
             value: f"{{{name}}}"
-            for name, value in reversed(self.texts.items())
+            for name, value in reversed(self.written().items())
             if value and (numbers or fold(value) == fold(text) or not _is_number(value))
         }
         whole = next((field for value, field in known.items() if fold(value) == fold(text)), None)
@@ -49,12 +55,14 @@ class Values:
 
     def put_in_question(self, question: str) -> str:
         """A model words a value as the task does, or as the screen does."""
-        known = {text: f"{{{name}}}" for name, text in (*self.texts.items(), *self.said.items())}
+        values = (*self.written().items(), *self.said.items())
+        known = {text: f"{{{name}}}" for name, text in values}
         return _replaced(question, {**known, **self._secrets})
 
     def wording(self, task: str) -> str:
         for secret, placeholder in self._secrets.items():
-            task = task.replace(secret, placeholder)
+            if secret not in self.said.values():
+                task = task.replace(secret, placeholder)
         return template_of(task, self.said)
 
     def number(self, number: int) -> str:
@@ -68,12 +76,19 @@ def trace(success: Success, drafts: list[Draft], secrets: Mapping[str, str]) -> 
     if success.mends:
         for name, said in success.bound.items():
             slot = success.mends.slots.get(name)
-            values.texts[name] = written(said, slot, success.today) if slot else said
+            text = written(said, slot, success.today) if slot else said
+            values.texts[name] = secrets.get(said, text) if slot and slot.secret else text
             if slot:
                 values.add_slot(name, slot, said, values.texts[name])
         return values
     steps = [step for draft in drafts for step in (draft, *draft.body)]
-    guesses = dict(success.values) or _typed_from_task(success.task, steps)
+    for secret, placeholder in secrets.items():
+        name = placeholder[len("{secret:") : -1]
+        typed = any(step.action == "type" and step.text() == placeholder for step in steps)
+        template = template_of(success.task, {name: secret})
+        if typed and names_in(template) == [name]:
+            values.add_slot(name, Slot(secret=True), secret, placeholder)
+    guesses = guesses_of(success, drafts)
     for wish, said in guesses.items():
         name = free_name(wish, values.slots)
         if said in secrets or SECRET.search(said):
@@ -81,6 +96,8 @@ def trace(success: Success, drafts: list[Draft], secrets: Mapping[str, str]) -> 
         if not names_in(template_of(success.task, {name: said})):
             continue
         slot = slot_for(said, success.task)
+        if slot.type == "place" and any(fold(step.text()) == fold(said) for step in steps):
+            slot = slot.model_copy(update={"type": "text"})
         if slot.type == "name" and name in ("message", "subject", "title", "text"):
             slot = slot.model_copy(update={"type": "text"})
         twin = _count(said, guesses) > 1
@@ -90,14 +107,6 @@ def trace(success: Success, drafts: list[Draft], secrets: Mapping[str, str]) -> 
         else:
             values.fixed.append(said)
     return values
-
-
-def free_name(wish: str, taken: Iterable[str]) -> str:
-    stem = re.sub(r"\W+", "_", wish).strip("_0123456789")[:_LONGEST_NAME] or "value"
-    stem = wish if wish.isidentifier() else stem
-    used = set(taken)
-    names = (stem, *(f"{stem}{n}" for n in range(2, len(used) + 3)))
-    return next(name for name in names if name not in used)
 
 
 def labels_of(draft: Draft) -> list[str]:
@@ -125,37 +134,16 @@ def _count(said: str, guesses: Mapping[str, str]) -> int:
     return sum(fold(other) == fold(said) for other in guesses.values())
 
 
-def _typed_from_task(task: str, steps: list[Draft]) -> dict[str, str]:
-    found: dict[str, str] = {}
-    for step in steps:
-        text = step.text() if step.action == "type" and not step.call.compose else ""
-        if text and says([task], text) and fold(text) not in map(fold, found.values()):
-            found[free_name(_kind_of_field(step), found)] = text
-    return found
-
-
-def _kind_of_field(step: Draft) -> str:
-    id = step.element.id.lower() if step.element else ""
-    kinds = (
-        "query",
-        "search",
-        "recipient",
-        "subject",
-        "title",
-        "message",
-        "body",
-        "name",
-        "amount",
-    )
-    kind = next((kind for kind in kinds if kind in id), "text")
-    return {"search": "query", "body": "message"}.get(kind, kind)
-
-
 def _form_used(
     said: str, slot: Slot, steps: list[Draft], success: Success
 ) -> tuple[str, str] | None:
     """The (format, text) in which the steps hold the value, where it is safe to vary it."""
     ways = forms(said, slot, success.today)
+    if any(says([re.sub(r"[-_+]", " ", unquote(step.address))], said) for step in steps):
+        return None
+    if slot.type == "place":
+        counted = any(str(place_asked(step, success.task)) == ways[0][1] for step in steps)
+        return ways[0] if counted else None
     used = _forms_by_step(ways, steps, success.task)
     if len(used) > 1 and slot.type == "date":
         raise Unsafe(f"{said} is written in more than one way")
@@ -186,7 +174,9 @@ def _holds(step: Draft, text: str, task: str) -> bool:
         return text == str(step.rounds)
     if step.call.choose or step.call.compose or step.action in ("read", "open_app", "close_app"):
         return False
-    if text == str(place_asked(step, task)):
+    if place := place_asked(step, task):
+        return text == str(place)
+    if text == step.title:
         return True
     plain = step.action in ("press", "scroll", "swipe", "tap_at", "set")
     given = [] if plain else list(_leaves(step.call.args))
@@ -200,8 +190,10 @@ def place_asked(step: Draft, task: str) -> int | None:
     if step.action != "tap" or step.row is None or step.scrolled or step.call.choose:
         return None
     rows = [row.element for row in items_of(step.before, step.element)]
-    place = rows.index(step.row.element) + 1 if step.row.element in rows else 0
-    by_place = place in numbers_in("place", task) and not mentions(task, step.row.title)
+    place = step.rows_passed + rows.index(step.row.element) + 1 if step.row.element in rows else 0
+    # A result may be titled just as the query is, and the task still asks for it by its place.
+    echo = place in numbers_in("the_place", task) and is_entered(step.before, step.row.title)
+    by_place = place in numbers_in("place", task) and (echo or not mentions(task, step.row.title))
     main = items_of(step.before)
     return place if by_place and main and main[0].element is rows[0] else None
 

@@ -1,13 +1,16 @@
 """Writing the steps of a skill from the steps of a run."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic import JsonValue
 
+from dejatap.memory.learning import words
 from dejatap.memory.learning.drafts import Draft, Unsafe, mentions
 from dejatap.memory.learning.rounds import numbers_in
 from dejatap.memory.learning.values import Values, labels_of, place_asked, text_holding
+from dejatap.memory.replay import paging
 from dejatap.memory.replay.seeing import is_picked, items_of, switch_state
 from dejatap.memory.steps import (
     Choose,
@@ -34,6 +37,8 @@ class Writer:
     values: Values
     picked: list[str] = field(default_factory=list)
     """The rows that were tapped so far because the task names them."""
+    menu_of: str = ""
+    """The row whose menu the last step opened."""
 
     def steps(self, draft: Draft, then: Draft | None) -> list[Step]:
         """One step, or two where its text was composed."""
@@ -50,6 +55,7 @@ class Writer:
         action = self._loop(draft) if draft.body else self._action(draft, then)
         if draft.action not in ("read", "for_each"):
             action = {"commit": draft.commit, "effect": draft.effect, **action}
+            action.setdefault("pages", draft.pages)
         return [*steps, Step(**action, **where, optional=draft.optional)]
 
     def all_steps(self, drafts: list[Draft] | tuple[Draft, ...]) -> list[Step]:
@@ -63,8 +69,16 @@ class Writer:
             raise Unsafe(f"nothing tells {locator.describe()} from the elements like it")
         if draft.element.password:
             locator = locator.model_copy(update={"also": ()})
-        if text := self._holding(draft):
+        entry, row = self._entry(draft), self._row_held(draft)
+        if entry and self.menu_of:
+            locator = locator.map_text(lambda text: entry if text == draft.name else text)
+            locator = locator.requiring(entry)
+        elif entry and row:
+            locator = locator.requiring(entry).model_copy(update={"row": row})
+        elif text := self._holding(draft):
             locator = locator.requiring(text)
+        elif draft.title:
+            locator = _as_detail(locator, draft)
         return locator.map_text(lambda text: self._put_in_label(text, draft))
 
     def _put_in_label(self, text: str, draft: Draft) -> str:
@@ -74,20 +88,40 @@ class Writer:
         return self.values.put(text, numbers=False)
 
     def _holding(self, draft: Draft) -> str | None:
-        held = (
-            text_holding(value, draft) for value in reversed(self.values.texts.values()) if value
-        )
+        held = (text_holding(value, draft) for value in reversed(self._texts()))
         return next(filter(None, held), None)
 
+    def _texts(self) -> list[str]:
+        return list(filter(None, self.values.written().values()))
+
+    def _entry(self, draft: Draft, menu_of: str = "") -> str:
+        """The value that its target is called by, alone or with the row whose menu it is in."""
+        name, row = fold(draft.name), menu_of or self.menu_of
+        called = (text for text in self._texts() if name in (fold(text), fold(f"{text} {row}")))
+        return next(called, "") if draft.action == "tap" else ""
+
+    def _row_held(self, draft: Draft) -> str:
+        """The value that names its row, where its target is a control in that row."""
+        texts = [text for text in draft.row.texts if text != draft.name] if draft.row else []
+        known = set(map(fold, self._texts()))
+        return next((text for text in texts if fold(text) in known), "")
+
+    def _opens_menu(self, draft: Draft, then: Draft | None) -> bool:
+        row = self._row_held(draft)
+        if not (row and then and draft.element and self._entry(then, row)):
+            return False
+        more = words.has("more", draft.name or draft.element.id)
+        return more and draft.harmless and not draft.before.shows(then.name)
+
     def _where(self, draft: Draft) -> Fields:
-        known = [*self.values.fixed, *self.picked]
+        known = filter(None, [*self.values.fixed, *self.picked, draft.title])
         titles = [
             self.values.put(text)
             for text in dict.fromkeys(known)
             if is_picked(draft.before, text) and text not in labels_of(draft)
         ]
         # A fixed title may only be a menu's, which an update may rename.
-        weighty = draft.action in ("type", "read") or draft.commit or _is_once(draft)
+        weighty = draft.action in ("type", "read") or draft.commit or draft.title or _is_once(draft)
         needs = [title for title in titles if weighty or names_in(title)]
         return {"page": (draft.arrived or draft.before).signature, "needs": needs}
 
@@ -130,7 +164,10 @@ class Writer:
         if (on := _switched(draft)) is not None:
             return {"set_on" if on else "set_off": self.locator(draft), **fields}
         fields |= {draft.action: self.locator(draft), "once": once}
-        held = self._holding(draft)
+        held = (self.menu_of and self._entry(draft)) or self._holding(draft)
+        self.menu_of = self._row_held(draft) if self._opens_menu(draft, then) else ""
+        fields["opens"] = bool(self.menu_of)
+        held = self.menu_of or held
         if held or _is_a_choice(draft, then):
             fields["picks"] = self.values.put(held or draft.name or fields[draft.action].describe())
         if held or (draft.row and mentions(self.task, draft.name)):
@@ -152,7 +189,8 @@ class Writer:
             tap=control,
             name=self.values.add_variable("chosen", row.title),
         )
-        return {"choose": choice, **self._list(draft)}
+        paged = place and (draft.pages or paging.onward(draft.before))
+        return {"choose": choice, "pages": "next" if paged else None, **self._list(draft)}
 
     def _loop(self, draft: Draft) -> Fields:
         head = draft.body[0]
@@ -221,6 +259,15 @@ class Writer:
             return value
         template = self.values.put(str(value))
         return template if isinstance(value, str) or names_in(template) else value
+
+
+def _as_detail(locator: Locator, draft: Draft) -> Locator:
+    """On a value's own page, a number or an address is known by its id or its caption."""
+    if re.search(r"[\d@]", draft.name):
+        for bare in (Locator(id=locator.id), Locator(role=locator.role, row=locator.near)):
+            if (bare.id or bare.row) and draft.before.find(bare) is draft.element:
+                return bare
+    return locator
 
 
 def _is_once(draft: Draft) -> bool:

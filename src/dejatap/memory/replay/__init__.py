@@ -1,7 +1,7 @@
 """Replay: what a skill does next on a screen. Pure; doubt is a `Misfit`, never a guess."""
 
 from dejatap.memory.replay.cursor import Act, Cursor, Finished, Judge, Misfit, Move, start
-from dejatap.memory.replay.rejoining import next_move, overtaken, rejoin
+from dejatap.memory.replay.rejoining import fitness, next_move, overtaken, rejoin
 
 __all__ = [
     "Act",
@@ -10,6 +10,7 @@ __all__ = [
     "Judge",
     "Misfit",
     "Move",
+    "fitness",
     "next_move",
     "overtaken",
     "rejoin",

@@ -37,6 +37,16 @@ class Search(_State):
     """The texts of the rows passed so far, each title first."""
     chosen: tuple[str, ...] | None = None
     """Empty when the judge found no row good enough."""
+    pages: tuple[str, ...] = ()
+    """A mark of each page that was turned."""
+    tabs: tuple[str, ...] = ()
+    """Those that were looked through."""
+    passed: int = 0
+    """How many rows the turned pages held."""
+
+    @property
+    def begun(self) -> bool:
+        return bool(self.scrolls or self.turned or self.pages)
 
 
 class Cursor(_State):
@@ -100,6 +110,8 @@ class Act:
     """Whether the screen changed after it when it was learned; None if unknown."""
     keeps: str | None = None
     """For a caller's own action: pass its result to `then.knowing` under this name."""
+    at_rest: bool = False
+    """It holds only if the screen has stopped changing."""
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,12 @@ import zlib
 from pydantic import JsonValue
 
 from dejatap.actions.call import Call, Target
-from dejatap.actions.scrolling import OPPOSITE
+from dejatap.actions.scrolling import OPPOSITE, Direction
+from dejatap.memory.replay import paging
 from dejatap.memory.replay.cursor import Act, Cursor, Judge, Misfit, Search
 from dejatap.memory.replay.seeing import items_of
 from dejatap.memory.skill import Skill
-from dejatap.memory.steps import Choose, Direction, ForEach, Step
+from dejatap.memory.steps import Choose, ForEach, Step
 from dejatap.screen import Element, Row, Screen, fold
 
 # A feed never ends. Each way, this is about a hundred rows.
@@ -65,17 +66,24 @@ def choose(
             if wanted <= set(row.texts) and (element := _control(row, choice, screen)):
                 return element
         return seek(scroller, "up", cursor, screen) or Misfit(f"cannot reach {search.chosen[0]}")
+    if search.pages and not search.turned:
+        # A new page may keep the last one's scroll position, and rows count from its top.
+        top = cursor.but(search=search.but(turned=True, mark="", scrolls=0))
+        return scroll_on(scroller, "up", cursor, screen, MOST_SCROLLS) or top
+    if step.pages and not search.begun and not paging.is_first_page(screen):
+        return Misfit("rows count from the first page, and this is another")
     # A list's last page may hold too few rows to be known for one.
     if not (rows or search.rows):
         return Misfit("there is no list to choose from")
-    seen = _gathered(search.rows, rows)
+    seen = gathered(search.rows, rows)
     cursor = cursor.but(search=search.but(rows=seen))
     if choice.nth:
         if not choice.nth.isdecimal() or not int(choice.nth):
             return Misfit(f"{choice.nth} is no place in a list")
-        if len(seen) >= int(choice.nth):
-            return _chosen(cursor, choice, seen[int(choice.nth) - 1])
+        if len(seen) >= (place := int(choice.nth) - search.passed):
+            return _chosen(cursor, choice, seen[place - 1])
         more = scroll_on(scroller, "down", cursor, screen, MOST_SCROLLS)
+        more = more or (paging.turn(step, cursor, screen) if step.pages else None)
         return more or Misfit(f"the list has no row {choice.nth}")
     return _ask(choice, scroller, cursor, screen)
 
@@ -149,22 +157,26 @@ def _rows(step: Step, screen: Screen) -> list[Row]:
     return items_of(screen, own[0].element if own else around)
 
 
-def _gathered(seen: tuple[tuple[str, ...], ...], rows: list[Row]) -> tuple[tuple[str, ...], ...]:
+def gathered(seen: tuple[tuple[str, ...], ...], rows: list[Row]) -> tuple[tuple[str, ...], ...]:
     """A row that an edge cut off on one screen is the same row as the whole one on the next."""
-    gathered = list(seen)
+    known = list(seen)
     for row in rows:
         texts = tuple(dict.fromkeys((row.title, *row.texts)))
         if any(set(texts) <= set(old) for old in seen):
             continue
-        if seen and set(gathered[len(seen) - 1]) < set(texts):
-            gathered[len(seen) - 1] = texts
+        if seen and set(known[len(seen) - 1]) < set(texts):
+            known[len(seen) - 1] = texts
         else:
-            gathered.append(texts)
-    return tuple(gathered)
+            known.append(texts)
+    return tuple(known)
 
 
 def _control(row: Row, choice: Choose, screen: Screen) -> Element | None:
-    return screen.find(choice.tap, within=row.element) if choice.tap else row.element
+    if choice.tap:
+        return screen.find(choice.tap, within=row.element)
+    # On the web, often only a row's title is its link.
+    links = (e for e in row.element.walk() if e.tappable and e.words == row.title)
+    return row.element if row.element.tappable else next(links, row.element)
 
 
 def _is_cut(row: Row, rows: list[Row], screen: Screen) -> bool:

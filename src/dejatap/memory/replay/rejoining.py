@@ -14,6 +14,7 @@ from dejatap.memory.replay.cursor import (
 from dejatap.memory.replay.seeing import (
     is_entered,
     is_launcher,
+    is_near_page,
     is_page,
     is_picked,
     quote,
@@ -55,6 +56,18 @@ def rejoin(skill: Skill, cursor: Cursor, screen: Screen, picture: Picture) -> Cu
         if ahead := _ahead(skill, cursor, screen, picture):
             return ahead
     return _behind(skill, cursor, screen, picture)
+
+
+def fitness(skill: Skill, cursor: Cursor, screen: Screen) -> float:
+    """The share of the steps on the skill's first page that have their target on this screen."""
+    fits = []
+    for step in skill.steps:
+        if step.page and step.target:
+            target = cursor.filled(step).target
+            fits.append(bool(target and is_near_page(step.page, screen) and screen.find(target)))
+        if fits and step.effect in ("page", "dialog", "app"):
+            break
+    return sum(fits) / len(fits) if fits else 0
 
 
 def overtaken(skill: Skill, cursor: Cursor, before: Screen, picture: Picture) -> Cursor:

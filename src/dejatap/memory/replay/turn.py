@@ -1,17 +1,17 @@
 """One step of a skill held against one screen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pydantic import JsonValue
 
 from dejatap.actions.call import Call, Target
 from dejatap.actions.guard import commit_of, harmless
-from dejatap.memory.replay import lists
+from dejatap.memory.replay import lists, menus, paging
 from dejatap.memory.replay.cursor import Act, Cursor, Judge, Misfit, Picture
 from dejatap.memory.replay.seeing import is_entered, is_near_page, is_page, is_picked, times_met
 from dejatap.memory.skill import Skill
 from dejatap.memory.steps import Choose, Question, Step, TapAt
-from dejatap.screen import Ambiguous, Element, Found, Locator, Screen
+from dejatap.screen import Ambiguous, Element, Found, Locator, Missing, Screen
 from dejatap.screen.obstacles import obstacle
 from dejatap.screen.pixels import find_patch, size
 
@@ -39,11 +39,20 @@ class Turn:
         if step.hide_keyboard:
             # With no keyboard up, back would leave the page.
             return self._act("press", key="back") if self.screen.keyboard else self._passed()
-        if misfit := self._wrong_page():
+        if misfit := self._wrong_page() or paging.not_come(self.cursor, self.screen):
             return misfit
+        if title := next((text for text in step.needs if not is_picked(self.screen, text)), None):
+            more = self._look_on() if step.pages and step.target else None
+            return more or Misfit(f"this is not the page of {title}")
+        return self._on_its_page()
+
+    def _on_its_page(self) -> Outcome:
+        step = self.step
         if step.target:
             found = self._find(step.target)
-            return self._on(found) if isinstance(found, Element) else found
+            if not isinstance(found, Element):
+                return found
+            return self._open_menu(found) if step.opens else self._on(found)
         if step.choose:
             return self._choose(step.choose)
         if step.for_each:
@@ -58,13 +67,10 @@ class Turn:
 
     def _wrong_page(self) -> Misfit | None:
         step, screen = self.step, self.screen
-        for text in step.needs:
-            if not is_picked(screen, text):
-                return Misfit(f"this is not the page of {text}")
         if step.page is None or is_page(step.page, screen):
             return None
-        if self.cursor.search.scrolls or self.cursor.search.turned or self.cursor.search.chosen:
-            # Scrolling brings other things into view, and leads to no other page.
+        if self.cursor.search.begun or self.cursor.search.chosen or self._opener():
+            # Scrolling or a menu brings other things into view, and leads to no other page.
             same = (screen.app, screen.dialog is not None) == (step.page.app, step.page.dialog)
         elif step.press == "enter":
             same = screen.app == step.page.app and self._just_typed()
@@ -81,23 +87,63 @@ class Turn:
         return is_entered(self.screen, self.cursor.filled(last.type).text)
 
     def _find(self, locator: Locator) -> Element | Act | Misfit:
-        match self.screen.locate(locator):
+        match self._locate(locator):
             case Found(element):
                 return self._reached(element)
             case Ambiguous(elements) if len(elements) > 1 or not self.step.seek:
                 return Misfit(f"more than one element may be {locator.describe()}")
-        missing = Misfit(f"{locator.describe()} is not on the screen")
-        if self.step.seek is None or not self._may_scroll():
-            return missing
-        scroller = lists.list_of(self.step, self.screen)
-        return lists.seek(scroller, self.step.seek, self.cursor, self.screen) or missing
+        return self._look_on() or Misfit(f"{locator.describe()} is not on the screen")
 
-    def _may_scroll(self) -> bool:
-        page, search = self.step.page, self.cursor.search
-        begun = search.scrolls or search.turned
-        return bool(begun or page is None or is_page(page, self.screen)) and (
-            obstacle(self.screen) is None
-        )
+    def _locate(self, locator: Locator) -> Found | Ambiguous | Missing:
+        found = self.screen.locate(locator)
+        if isinstance(found, Missing) and (opener := self._opener()):
+            return self.screen.locate(menus.naming_row(locator, opener.picks))
+        if self.step.pages and not isinstance(found, Missing):
+            return paging.just_so(locator, found)
+        return found
+
+    def _opener(self) -> Step | None:
+        """The step that has just opened the menu which this one picks from."""
+        last = self.skill.steps[self.cursor.at - 1] if self.cursor.at else None
+        return self.cursor.filled(last) if last and last.opens else None
+
+    def _open_menu(self, button: Element) -> Outcome:
+        after = self._passed()
+        entry = after.due(self.skill)
+        if entry is None or (step := after.filled(entry)).target is None:
+            return self._on(button)
+        match menus.outside_menu(step.target, button, self.screen):
+            case Found(element):
+                return replace(self, cursor=after, step=step)._on(element)
+            case Ambiguous():
+                return Misfit(f"{step.target.describe()} shows before its menu is open")
+        return self._on(button)
+
+    def _look_on(self) -> Act | None:
+        """One more scroll or turn of a page, where the step may search."""
+        step, cursor, screen = self.step, self.cursor, self.screen
+        if not (step.seek or step.pages) or not self._may_search():
+            return None
+        scroller = lists.list_of(step, screen)
+        if step.pages is None:
+            return lists.seek(scroller, step.seek or "down", cursor, screen)
+        if step.pages == "next":
+            # A search ends at the side that it tried last, and a pager is at the foot.
+            return lists.seek(scroller, "up", cursor, screen) or paging.turn(step, cursor, screen)
+        named = screen.find(step.pages) if scroller and not cursor.search.begun else None
+        if named and not paging.is_selected(named):
+            return paging.turn(step, cursor, screen, looked=False)
+        return lists.seek(scroller, "down", cursor, screen) or paging.turn(step, cursor, screen)
+
+    def _may_search(self) -> bool:
+        step, screen = self.step, self.screen
+        if obstacle(screen):
+            return False
+        if step.page is None or self.cursor.search.begun or is_page(step.page, screen):
+            return True
+        # A page of nothing but data is known by its layout, unless the last step is still to show.
+        for_value = step.pages or (step.target and step.target.value and not self.cursor.left)
+        return bool(self._opener() or (for_value and step.page.same_layout(screen.signature)))
 
     def _reached(self, element: Element) -> Element | Act | Misfit:
         screen = self.screen
@@ -192,7 +238,9 @@ class Turn:
         changes = self._changes(element)
         then = self._passed().but(opened=True, left=screen.digest if changes else "")
         commits, final = bool(step.commit), step.final
-        if step.effect is None and action in ("tap", "long_press", "press"):
+        # What a slot names may be any control.
+        named = step.tap and step.tap.value and step.tap.value in (step.tap.text, step.tap.desc)
+        if (step.effect is None or named) and action in ("tap", "long_press", "press"):
             # A person who writes a skill need not mark these.
             commits = commits or commit_of(call, screen, element) is not None
             final = final or commits or not harmless(call, screen, element)
@@ -216,6 +264,8 @@ class Turn:
             or step.type
         ):
             # These actions see to their own effect.
+            return False
+        if step.opens and element and menus.opens_out_of_sight(element, self.screen):
             return False
         if step.effect is None or self.screen.blind:
             return None

@@ -135,7 +135,9 @@ function kindOfPicture(el) {
 function isList(el, children, scrollable) {
   const declared = el.matches("ul, ol, tbody, [role=list], [role=listbox], [role=feed]");
   if (!(declared || scrollable) || el.querySelector("input[type=text], textarea")) return false;
-  if (children.length > 1 && children[1].box[1] < centre(children[0].box)[1]) return false;
+  // An item's box takes in its open menu, which may hang over the items below.
+  const own = (item) => (item.kind === "group" ? boxOf(item.el.getBoundingClientRect()) : item.box);
+  if (children.length > 1 && own(children[1])[1] < centre(own(children[0]))[1]) return false;
   const makes = [...el.children].map((item) => `${item.localName}.${classesOf(item)[0] || ""}`);
   const usual = makes[makes.length >> 1];
   const alike = makes.filter((make) => make === usual).length;
