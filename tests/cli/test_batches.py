@@ -140,7 +140,8 @@ def test_a_lost_phones_row_moves_only_if_it_cannot_have_committed(
     rigs[0].attach()
     for run in json.loads(cli("runs", "list", "--json").stdout):
         cli("resume", run["run"])
-    assert sent([lost]) == []
+    assert cli("runs", "prune", "--keep", "1").returncode == 0
+    assert cli(*words, "--each", "rows.csv").returncode == 0 and sent([lost]) == []
 
     kept = unplugging(lambda: sent([lost]), "晚", "夜")
     (stuck,) = [result for result in json.loads(kept.stdout) if result["status"] != "done"]
@@ -163,6 +164,13 @@ def test_a_paused_row_keeps_its_phone_and_a_no_is_final(phones, cli, tmp_path):
     assert cli(*words, "--allow", "send").returncode == 1 and sent(phones) == ["晚"]
 
 
+def test_a_row_that_failed_harmlessly_is_tried_again(phones, cli, tmp_path):
+    words = "run", SEND, *on(phones), *sheet(tmp_path, "text", "早"), "--allow", "send"
+    assert cli(*words).returncode == 1 and "model" in results_in(tmp_path)[0]["reason"]
+    knowing(MESSAGE, phones[0])
+    assert cli(*words).returncode == 0 and sent(phones) == ["早"]
+
+
 @pytest.mark.skipif(os.name == "nt", reason="it sends POSIX signals")
 def test_after_ctrl_c_and_a_kill_every_row_is_sent_once(phones, cli, tmp_path):
     knowing(MESSAGE, phones[0])
@@ -175,6 +183,11 @@ def test_after_ctrl_c_and_a_kill_every_row_is_sent_once(phones, cli, tmp_path):
             process.send_signal(sign)
         assert process.returncode == status
         assert "stopped" in [row["status"] for row in results_in(tmp_path)]
+    for text, result in zip(texts, json.loads(cli(*words, "--json").stdout), strict=True):
+        # A kill between noting a commit and sending it leaves a doubt that only a person may end.
+        if result["status"] == "paused":
+            assert text not in sent(phones)
+            cli("resume", result["run"], "--approve")
     assert cli(*words).returncode == 0 and sent(phones) == texts
 
 

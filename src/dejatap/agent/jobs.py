@@ -31,8 +31,11 @@ class Job:
 
     @property
     def keyed_order(self) -> Order:
+        return self._order_of(self.attempt)
+
+    def _order_of(self, attempt: int) -> Order:
         """A run stays with its phone, so starting again takes a new key."""
-        key = self.order.key if self.attempt == 1 else f"{self.order.key}~{self.attempt}"
+        key = self.order.key if attempt == 1 else f"{self.order.key}~{attempt}"
         return self.order.model_copy(update={"key": key})
 
     @property
@@ -62,10 +65,12 @@ class Job:
         journal = archive.keyed(self.keyed_order) if self.order.key else None
         while journal:
             self.note(journal)
-            if not (self.may_move and journal.is_over and self.outcome.status != "done"):
+            if not (self.line and self.over and self.outcome.status != "done"):
                 break
-            self._start_again()
-            journal = archive.keyed(self.keyed_order)
+            # A later attempt counts even where pruning has hidden that this one was harmless.
+            journal = archive.keyed(self._order_of(self.attempt + 1))
+            if journal or self.harmless:
+                self._start_again()
         # A loop's key is that of its first round.
         self.earlier = self.over = self.over and not self.order.round
 
@@ -93,6 +98,7 @@ class Job:
     def _start_again(self) -> None:
         self.attempt += 1
         self.phone, self.result, self.over, self.trouble = "", None, False, ""
+        self.harmless = True
 
 
 def _is_harmless(journal: Journal) -> bool:

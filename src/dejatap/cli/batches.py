@@ -119,7 +119,10 @@ def _table(batch: Batch) -> Group:
         expand=True,
     )
     for lane in batch.lanes:
-        texts = lane.job.order.task if lane.job else "", _last_step(lane)
+        texts = (
+            lane.job.order.task if lane.job and lane.job.phone == lane.phone else "",
+            _last_step(lane),
+        )
         cells = [plain(" ".join(text.split())) for text in texts]
         grid.add_row(plain(lane.phone), plain(*_state(lane)), str(lane.done), *cells)
     ended = sum(job.over for job in batch.jobs)
