@@ -8,7 +8,8 @@ would show on the other phone. Every such pair has one order under way at all ti
 
 A strike comes up to `LATEST_STRIKE` after some run's input of a random number; half are aimed at
 the inputs that order and pay. In turn it is a SIGKILL to that run's worker, a SIGKILL to Temporal,
-and an immediate shutdown of Postgres. What was struck is started again at once.
+and an immediate shutdown of Postgres. What was struck is started again at once, and so is a worker
+that exits because a server was down as it started.
 
 Where a task pauses, a stand-in for its owner looks at the phone and approves only if the commit in
 question never arrived. A task is lost unless it ends "done" with one order, paid once, on its pair.
@@ -66,6 +67,7 @@ class Ordeal:
         self.at, self.fleet = at, fleet
         self.trials: list[Trial] = []
         self.strikes: Counter[str] = Counter()
+        self.exits: Counter[str] = Counter()
         self.inputs = 0
         """Of an order that nothing disturbs."""
 
@@ -152,7 +154,16 @@ class Ordeal:
                     return
                 await self.order(pair, f"order-{pair}-{number}")
 
+        supervising = asyncio.create_task(self.supervise())
         await asyncio.gather(striking, *map(ordering, range(pairs)))
+        supervising.cancel()
+
+    async def supervise(self) -> None:
+        while not await asyncio.sleep(0.5):
+            for worker in (machine.worker for machine in self.at.machines):
+                if worker.process.poll() is not None:
+                    self.exits["after it was ready" if worker.is_ready else "as it started"] += 1
+                    worker.start()
 
     def report(self, title: str) -> None:
         trials, approvals = self.trials, Counter(each.approvals for each in self.trials)
@@ -161,7 +172,8 @@ class Ordeal:
             f" resumed: {sum(each.starts > 1 for each in trials)};"
             f" lost tasks: {sum(each.lost for each in trials)};"
             f" double orders: {sum(each.doubled for each in trials)};"
-            f" by approvals needed: {dict(sorted(approvals.items()))}",
+            f" by approvals needed: {dict(sorted(approvals.items()))};"
+            f" a worker exited by itself: {dict(self.exits) or 0}",
             flush=True,
         )
 

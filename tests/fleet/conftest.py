@@ -66,7 +66,7 @@ def _lab(_temporal, tmp_path_factory):
             PW=PASSWORD,
             DEJATAP_MODEL="scripted",
             DEJATAP_BASE_URL=model.url,
-            DEJATAP_PATIENCE="4",
+            DEJATAP_PATIENCE="2",
             DEJATAP_PHONE_TIMEOUT="4",
             DEJATAP_SCREENSHOTS="never",
             **adb_environment(port),

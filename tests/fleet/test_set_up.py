@@ -1,15 +1,22 @@
 """What is wrong with a command or its set-up is said in a sentence."""
 
+import asyncio
 import socket
+import ssl
+import subprocess
 import sys
 
 import pytest
 
+from tests.support.programs import program
 from tests.support.temporal import free_port
 
 pytest.importorskip("temporalio", reason="the fleet extra is not installed")
 
 from dejatap.fleet import queues
+from dejatap.fleet.client import Fleet
+from dejatap.fleet.connection import Unreachable, connect
+from dejatap.settings import Settings
 
 
 @pytest.mark.parametrize(
@@ -91,3 +98,57 @@ def test_phones_that_two_machines_may_call_alike_get_different_queues():
     for serial in ("emulator-5554", "127.0.0.1:5555", "0123456789ABCDEF"):
         assert queues.phone_name(serial, "one") != queues.phone_name(serial, "two")
     assert queues.phone_name("R5CT20ABCDE", "one") == queues.phone_name("R5CT20ABCDE", "two")
+
+
+def test_a_task_from_a_newer_release_is_not_misread(fleet, temporal):
+    async def start(fleet):
+        handle = await fleet.client.start_workflow(
+            "newer",
+            id="dejatap/newer",
+            task_queue="none",
+            memo={"dejatap": {"version": 2, "task": "x"}},
+        )
+        await handle.terminate()
+
+    temporal.call(start)
+    assert fleet("status", "newer")["fix"] == "Upgrade dejatap."
+
+
+def test_a_task_can_be_submitted_seen_and_cancelled_with_no_worker(fleet, monkeypatch):
+    monkeypatch.setattr("dejatap.cli.fleet.CONFIRM_SECONDS", 0)
+    name = fleet("submit", "open Settings", "--device", "nobody's")["id"]
+    assert fleet("status", name)["status"] == "queued"
+    assert "has yet to confirm" in fleet("cancel", name)["reason"]
+
+
+@pytest.mark.skipif(not program("openssl"), reason="openssl makes the certificates")
+def test_a_server_behind_mutual_tls_takes_the_right_certificate_only(temporal, tmp_path):
+    cert, key = tmp_path / "cert.pem", tmp_path / "key.pem"
+    request = "req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=lab"
+    request += " -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=critical,CA:false"
+    command = [program("openssl"), *request.split(), "-out", cert, "-keyout", key]
+    subprocess.run(command, check=True, capture_output=True)
+    tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH, cafile=cert)
+    tls.load_cert_chain(cert, key)
+    tls.set_alpn_protocols(["h2"])
+    tls.verify_mode = ssl.CERT_REQUIRED
+
+    async def pour(reader, writer):
+        while data := await reader.read(65536):
+            writer.write(data)
+
+    async def relay(reader, writer):
+        back_reader, back_writer = await asyncio.open_connection("127.0.0.1", temporal.port)
+        pouring = pour(reader, back_writer), pour(back_reader, writer)
+        await asyncio.gather(*pouring, return_exceptions=True)
+
+    async def through_it():
+        port = (await asyncio.start_server(relay, "127.0.0.1", 0, ssl=tls)).sockets[0].getsockname()
+        trusting = {"temporal_address": f"127.0.0.1:{port[1]}", "temporal_tls_ca": cert}
+        known = {"temporal_tls_cert": cert, "temporal_tls_key": key}
+        assert await Fleet(await connect(Settings(**trusting, **known))).timetable("any") is None
+        for partly in (trusting, trusting | known | {"temporal_tls_ca": None}):
+            with pytest.raises(Unreachable):
+                await connect(Settings(**partly))
+
+    asyncio.run(through_it())

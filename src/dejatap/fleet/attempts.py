@@ -95,8 +95,9 @@ def _drive(
     question, reply = _question(journal) if journal else None, job.reply
     if journal and question and not (reply and reply.to.place == question.place):
         return _report(journal)
+    own = runner.settings.device
     try:
-        runner.device()
+        runner.device(own if journal and journal.device == own else None)
     except SetupError as error:
         return Report(state="later" if journal else "unfit", reason=str(error))
     if journal and question and reply:

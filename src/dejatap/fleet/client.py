@@ -5,33 +5,26 @@ import secrets
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar
 
-from pydantic import ValidationError
 from temporalio.client import (
     Client,
     Schedule,
     ScheduleActionStartWorkflow,
     ScheduleAlreadyRunningError,
-    ScheduleDescription,
-    ScheduleListDescription,
     ScheduleSpec,
-    WorkflowExecution,
-    WorkflowExecutionDescription,
-    WorkflowExecutionStatus,
 )
 from temporalio.common import WorkflowIDReusePolicy
 from temporalio.exceptions import WorkflowAlreadyStartedError
 from temporalio.service import RPCError, RPCStatusCode
 
-from dejatap.errors import InputError, SetupError
+from dejatap.errors import InputError
 from dejatap.fleet import queues
 from dejatap.fleet.connection import Unreachable, answering, is_about_namespace
+from dejatap.fleet.memos import memo_of, standing_of
 from dejatap.fleet.payloads import (
     STANDING,
     WORKFLOW,
     Job,
-    Payload,
     Reply,
     Standing,
     Ticket,
@@ -41,9 +34,6 @@ from dejatap.fleet.payloads import (
 # Long enough for Temporal to restart under someone who waits.
 OUTAGE_SECONDS = 120
 _OURS = f"WorkflowType = '{WORKFLOW}' AND ExecutionStatus != 'ContinuedAsNew'"
-_IN_OUR_HANDS = (WorkflowExecutionStatus.RUNNING, WorkflowExecutionStatus.COMPLETED)
-
-Memo = TypeVar("Memo", bound=Payload)
 
 
 class Fleet:
@@ -105,7 +95,7 @@ class Fleet:
                 raise InputError(
                     f"There is no task {name}.", fix="See `dejatap fleet status`."
                 ) from None
-        return await _standing(described)
+        return await standing_of(described)
 
     async def timetable(self, name: str) -> Timetable | None:
         async with answering(self.client):
@@ -115,20 +105,21 @@ class Fleet:
                 if not _is_missing(error):
                     raise
                 return None
-        return await _memo(described, Timetable)
+        return await memo_of(described, Timetable)
 
     async def tasks(self, limit: int) -> list[Standing]:
         """Those that are open, then the latest. The list may lag a moment behind."""
         async with answering(self.client):
             listed = self.client.list_workflows(_OURS, limit=limit, page_size=min(limit, 500))
-            tasks = [await _standing(each) async for each in listed]
-        return [await self.standing(t.id) if t.status == "waiting" else t for t in tasks]
+            tasks = [await standing_of(each) async for each in listed]
+        at_work = ("running", "waiting")
+        return [await self.standing(t.id) if t.status in at_work else t for t in tasks]
 
     async def timetables(self) -> list[Timetable]:
         async with answering(self.client):
             listed = await self.client.list_schedules()
             ours = [each async for each in listed if each.id.startswith(queues.PREFIX)]
-        return [await _memo(each, Timetable) for each in ours]
+        return [await memo_of(each, Timetable) for each in ours]
 
     async def reply(
         self, name: str, number: int = 1, yes: bool = True, text: str | None = None
@@ -155,12 +146,10 @@ class Fleet:
             await handle.signal("reply", Reply(to=asked, yes=yes, text=text))
         return standing
 
-    async def cancel(self, name: str) -> Standing:
-        standing = await self.standing(name)
-        if not standing.is_over:
+    async def cancel(self, name: str) -> None:
+        if not (await self.standing(name)).is_over:
             async with answering(self.client):
                 await self.client.get_workflow_handle(_id(name)).cancel()
-        return standing
 
     async def unschedule(self, name: str) -> None:
         async with answering(self.client):
@@ -210,28 +199,3 @@ def _same(first: Standing, ticket: Ticket) -> Standing:
             f"The key {first.id} belongs to another task.", fix="Give each task its own key."
         )
     return first
-
-
-async def _standing(execution: WorkflowExecution) -> Standing:
-    standing = await _memo(execution, Standing)
-    update: dict[str, object] = {"id": execution.id.removeprefix(queues.PREFIX)}
-    if execution.status and execution.status not in _IN_OUR_HANDS and not standing.is_over:
-        reason = f"Temporal has ended it ({execution.status.name.lower()}): look at the phone."
-        update |= {"status": "stopped", "reason": reason, "question": None}
-    elif standing.status == "waiting" and isinstance(execution, WorkflowExecutionDescription):
-        pending = execution.raw_description.pending_activities
-        if any(each.HasField("last_heartbeat_time") for each in pending):
-            update |= {"status": "running", "reason": ""}
-    return standing.model_copy(update=update)
-
-
-async def _memo(
-    of: WorkflowExecution | ScheduleDescription | ScheduleListDescription, kind: type[Memo]
-) -> Memo:
-    try:
-        return kind.model_validate(await of.memo_value(STANDING, None))
-    except ValidationError:
-        raise SetupError(
-            f"{of.id} in Temporal is in a format that this dejatap does not know.",
-            fix="Upgrade dejatap.",
-        ) from None

@@ -20,6 +20,7 @@ from dejatap.errors import DejatapError
 from dejatap.fleet import attempts
 from dejatap.fleet.bounds import Bounds
 from dejatap.fleet.payloads import Job, Report
+from dejatap.fleet.workflow import LONGEST_RETRY_SECONDS
 
 # From a claim to its work is one trip through Temporal, unless the claim's result was lost.
 CLAIM_SECONDS = 15
@@ -52,6 +53,8 @@ class Phone:
     _until: float = 0
     _stops: list[threading.Event] = field(default_factory=list)
     """One for each attempt under way. Temporal may retry one that is in fact still going on."""
+    _next_in_line: dict[str, float] = field(default_factory=dict)
+    """Runs that came back to find it busy, and until when they go before any new task."""
     _surprises: int = 0
     _thread: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(1))
 
@@ -65,7 +68,8 @@ class Phone:
 
     @property
     def is_free(self) -> bool:
-        return self.attached and not self.is_kept
+        awaited = any(time.monotonic() < until for until in self._next_in_line.values())
+        return self.attached and not (self.is_kept or awaited)
 
     def is_kept_for(self, task: str) -> bool:
         return self.is_kept and self._holder == task
@@ -90,7 +94,10 @@ class Phone:
 
     @activity.defn
     async def work(self, job: Job) -> Report:
+        self._next_in_line.pop(job.id, None)
         if self.is_kept and self._holder != job.id:
+            if job.begun:
+                self._next_in_line[job.id] = time.monotonic() + 2 * LONGEST_RETRY_SECONDS
             return Report(state="unfit", reason=f"{self.name} is busy with another task.")
         stop = threading.Event()
         self._stops.append(stop)
@@ -121,6 +128,7 @@ class Phone:
 
     @activity.defn
     async def end(self, job: Job) -> Report:
+        self._next_in_line.pop(job.id, None)
         while self.is_working and self._holder == job.id:
             self.stop()
             activity.heartbeat()
