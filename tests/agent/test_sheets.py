@@ -114,10 +114,7 @@ def test_a_cell_that_would_widen_the_task_is_refused(task, value, said):
         Template(task, may_pay=True).task({"x": value})
 
 
-def test_words_in_a_cell_never_raise_the_limit():
-    try:
-        task = Template("买下{x}，不超过200元", may_pay=True).task({"x": "不超过九千元的硬盘"})
-    except InputError as error:
-        assert "how much" in error.message
-    else:
-        assert wishes.limit(task) == Decimal(200)
+@pytest.mark.parametrize("cell", ["不超过九千元的硬盘", "under ten yuan", "everything in the cart"])
+def test_words_in_a_cell_never_widen_a_purchase(cell):
+    task = Template("买下{x}，不超过5元", may_pay=True).task({"x": cell})
+    assert (wishes.limit(task), wishes.whole_cart(task)) == (Decimal(5), False)

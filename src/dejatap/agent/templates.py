@@ -6,7 +6,6 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from dejatap.actions.guard import wishes
-from dejatap.actions.guard.page import WORDS
 from dejatap.actions.watch import names_in
 from dejatap.errors import InputError
 from dejatap.memory.amounts import amount_of
@@ -109,5 +108,5 @@ def _wishes(task: str) -> _Wishes:
         wishes.stated_amounts(task),
         [count for count, _ in wishes.counts(task)],
         wishes.measures(task),
-        WORDS.mentions("whole_cart", task),
+        wishes.whole_cart(task),
     )

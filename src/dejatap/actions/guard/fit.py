@@ -56,7 +56,7 @@ def _amount(commit: Commit, page: Page | None, task: str) -> list[str]:
 
 
 def _basket(page: Page, wanted: Wanted) -> list[str]:
-    if WORDS.mentions("whole_cart", wanted.task):
+    if wishes.whole_cart(wanted.task):
         return []
     items = basket.items(page)
     found = [

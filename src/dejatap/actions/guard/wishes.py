@@ -11,6 +11,9 @@ from dejatap.screen.obstacles.vocabulary import plain
 _DIGITS = dict(zip("零一二三四五六七八九两俩", [*range(10), 2, 2], strict=True))
 _POWERS = {"十": 10, "百": 100, "千": 1000, "万": 10_000}
 _ENGLISH = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_CHINESE_NUMBER = re.compile(
+    "(?<![0-9])[零一二三四五六七八九两俩十][零一二三四五六七八九两十百千万]*"
+)
 _QUOTED = re.compile(r"[“\"「『].*?[”\"」』]")
 
 
@@ -54,13 +57,17 @@ def addressees(task: str) -> list[str]:
     return [name for name in names if name and not WORDS.mentions("role", name)]
 
 
+def whole_cart(task: str) -> bool:
+    """Whether the task asks for all that is in the cart, whatever it is."""
+    return WORDS.mentions("whole_cart", _QUOTED.sub(" ", task))
+
+
 def _marked(task: str) -> str:
     """The task with its numbers in digits, and each amount of money as `¤199.5`."""
-    text = _QUOTED.sub(lambda quote: re.sub(r"\d", "#", quote[0]), plain(task))
-    text = re.sub(
-        "(?<![0-9])[零一二三四五六七八九两俩十][零一二三四五六七八九两十百千万]*", _chinese, text
-    )
+    text = _CHINESE_NUMBER.sub(_chinese, plain(task))
     text = re.sub(rf"\b({'|'.join(_ENGLISH)})\b", lambda m: str(_ENGLISH.index(m[0]) + 1), text)
+    # What stands in quotes is a name or a message, and sets no limit or count.
+    text = _QUOTED.sub(lambda quote: re.sub(r"\d", "#", quote[0]), text)
     # 块 also counts cakes and disks.
     text = WORDS.pattern("piece_not_money").sub("个", text)
     return MONEY.sub(lambda match: f"¤{value(match)}", text)
