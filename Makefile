@@ -3,7 +3,7 @@ BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 # Modules are compiled as they are first used, which is minutes quicker than compiling them all.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: help demo test lint format constraints
+.PHONY: help demo test services lint format constraints
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
@@ -12,7 +12,9 @@ demo: .venv/product ## Set up, then explore, replay and heal on the virtual phon
 	$(BIN)/dejatap demo
 
 test: .venv/dev ## Set up, then run the tests
-	$(BIN)/pytest -n auto --maxprocesses 4
+	$(BIN)/pytest -n 4
+
+services: .tools/services/bin/temporal ## Install PostgreSQL and Temporal, for their tests
 
 lint: .venv/dev ## Check style, types and layers
 	$(BIN)/ruff check .
@@ -27,6 +29,10 @@ format: .venv/dev ## Format the code
 constraints: .venv/dev ## Pin every dependency anew in constraints.txt
 	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file constraints.txt
+
+.tools/services/bin/temporal:
+	micromamba create --quiet --yes --prefix $(CURDIR)/.tools/services --override-channels \
+		--channel conda-forge postgresql pgvector temporalio-cli
 
 .venv/pyvenv.cfg:
 	$(PYTHON) -m venv .venv
