@@ -111,6 +111,8 @@ def test_each_layout_has_its_version_and_fields_go_by_their_labels(web):
     for labels, button in (old, "Submit"), (new, "Go"):
         turned = form(dict(reversed(labels.items())), button)
         assert web.replay(turned, "Plan a trip from Rome to Pisa") == "Rome>Pisa"
+    doubtful = web.run(form(old, "Submit"), "Plan a trip from Rome or Bari to Pisa")
+    assert doubtful.status == "stopped" and "each value in quotes" in doubtful.reason
 
 
 def test_letter_case_tells_twins_apart_and_true_twins_stop_the_run(web):

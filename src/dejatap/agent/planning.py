@@ -17,6 +17,12 @@ def recall(text: str, into: Supervision, run: Run) -> None:
     match = run.memory.recall(text, lambda app: learning.app_version(run, app))
     skill, slots, verdict = match.skill, match.slots, match.verdict
     if skill and verdict == "confirm":
+        if match.worded and not (run.has_model or skill.by_rules or run.order.replay_only):
+            # The rules would take by its letter a task that the skill shows to mean more.
+            raise NeedsModel(
+                f"Telling whether the skill {skill.name} fits these values needs a model.",
+                fix="Put each value in quotes, or set a model with --model or DEJATAP_MODEL.",
+            )
         confirmed = _confirm(text, skill, run)
         verdict, slots = ("guide", {}) if confirmed is None else (verdict, confirmed)
     if skill and verdict in ("replay", "confirm"):

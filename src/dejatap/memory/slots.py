@@ -135,7 +135,7 @@ def _is_amount(text: str, slot: Slot) -> bool:
 
 
 def _is_like_examples(text: str, slot: Slot, holds: Holds) -> bool:
-    """A slot whose examples are all addresses, times, days or amounts takes only the like."""
+    """Where the examples are all of one shape, such as addresses or times, only the like fits."""
     if holds in ("errand", "speech"):
         return plain.is_one_sentence(text, errand=holds == "errand")
     shapes = {_shape(example) for example in slot.examples}
@@ -150,6 +150,8 @@ def _shape(value: str) -> str:
     text = fold(value)
     if plain.ADDRESS.fullmatch(text):
         return "address"
+    if re.fullmatch(r"@[a-z0-9_.]+", text):
+        return "handle"
     if re.fullmatch(r"(?:[01]?\d|2[0-3]):[0-5]\d", text):
         return "digital clock"
     if pattern("clock").fullmatch(text if text.isascii() else text.replace(" ", "")):

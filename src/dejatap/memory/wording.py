@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from dejatap.memory.slots import SECRET, Slot, holding, is_plain
@@ -34,6 +34,8 @@ class Fit:
     plain: bool
     covered: frozenset[int]
     """The places in the task's key that the wording's own words account for."""
+    runs_on: bool = False
+    """The value at the task's end is not plain, and may hold further instructions."""
 
 
 def names_in(template: str) -> list[str]:
@@ -96,7 +98,7 @@ def fit(template: str, task: str, slots: Mapping[str, Slot]) -> Fit | None:
         plain = [found for found in plain if _is_known(found, slots)] or plain
     if len(plain) == 1 and len(cuts) <= MOST_CUTS and any(wording.literals):
         return plain[0]
-    return next((Fit(found.values, False, found.covered) for found in plain or fits), None)
+    return next((replace(found, plain=False) for found in plain or fits), None)
 
 
 def _is_known(found: Fit, slots: Mapping[str, Slot]) -> bool:
@@ -151,7 +153,7 @@ def _can_cut(wording: Wording, text: Text, index: int) -> bool:
 
 def _fit(wording: Wording, text: Text, cut: tuple[Span, ...], slots: Mapping[str, Slot]) -> Fit:
     values: dict[str, str] = {}
-    plain = True
+    plain, runs_on = True, False
     for name, lead, span in zip(wording.names, wording.leads, cut, strict=True):
         holds = holding(name, slots[name], lead)
         said, trimmed = _said(text, span)
@@ -167,10 +169,11 @@ def _fit(wording: Wording, text: Text, cut: tuple[Span, ...], slots: Mapping[str
         # A mark that ends a sentence may as well end the password.
         if slots[name].secret and inner is None and not SECRET.fullmatch(said):
             plain &= bool(re.search(f"(?<![!-~]){re.escape(said)}(?![!-~！？])", text.source))
-        plain = plain and is_plain(said, slots[name], holds)
+        is_value = is_plain(said, slots[name], holds)
+        runs_on, plain = not is_value and span[1] == len(text.key), plain and is_value
         plain = fold(values.setdefault(name, value)) == fold(value) and plain
     in_values = {index for span in cut for index in range(*span)}
-    return Fit(values, plain, frozenset(range(len(text.key))) - in_values)
+    return Fit(values, plain, frozenset(range(len(text.key))) - in_values, runs_on)
 
 
 def _said(text: Text, span: Span) -> tuple[str, bool]:

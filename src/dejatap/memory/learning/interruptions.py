@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from dejatap.actions.call import Taken
 from dejatap.actions.guard import harmless
+from dejatap.memory.learning import words
 from dejatap.screen import Element
 
 
@@ -27,7 +28,18 @@ def _closes(step: Taken, cut: Taken) -> bool:
         return False
     back = cut.before.signature.same_page(step.after.signature)
     repeatable = cut.call.action == "type" or harmless(cut.call, cut.before, _element(cut))
-    return back and repeatable and harmless(step.call, step.before, _element(step))
+    return back and repeatable and _chooses_nothing(step)
+
+
+def _chooses_nothing(step: Taken) -> bool:
+    element = _element(step)
+    if not harmless(step.call, step.before, element):
+        return False
+    if element is None:
+        return step.call.action == "press"
+    assert step.before.dialog
+    only = sum(each.tappable for each in step.before.dialog.walk()) == 1
+    return only or words.has("undoing", element.label or element.id)
 
 
 def _went_through(cut: Taken, later: Sequence[Taken]) -> bool:

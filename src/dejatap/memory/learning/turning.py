@@ -3,13 +3,15 @@
 from collections.abc import Collection
 from dataclasses import replace
 
+from dejatap.memory.learning import words
 from dejatap.memory.learning.drafts import Draft, mentions
 from dejatap.memory.learning.rounds import numbers_in
 from dejatap.memory.learning.values import place_asked, text_holding
 from dejatap.memory.replay import paging
 from dejatap.memory.replay.lists import gathered
 from dejatap.memory.replay.seeing import is_picked, items_of
-from dejatap.screen import Screen
+from dejatap.screen import Missing, Screen
+from dejatap.screen.text import has_letters
 
 
 def with_pages_folded(drafts: list[Draft], task: str, values: Collection[str]) -> list[Draft]:
@@ -51,17 +53,28 @@ def _sought(turns: list[Draft], draft: Draft, task: str, values: Collection[str]
     assert last.element and last.call.target
     paged = replace(draft, arrived=first.arrived or first.before, pages="next")
     if not paging.is_pager(last.element, last.before):
+        # One tab may as well be the task's meaning, as "Sent" is for "my mail to Ann".
+        if len(turns) == 1 and not words.has("finding", task):
+            return None
         paged = replace(paged, pages=last.call.target.locator)
     elif placed := _by_place(turns, paged, task):
         return placed
     if draft.call.choose:
         return None
-    for value in filter(None, values):
-        if text_holding(value, draft):
-            return paged
-        if is_picked(draft.before, value) and not is_picked(first.before, value):
+    # A number is no sign of its page: each month of a calendar has most days.
+    for value in filter(has_letters, values):
+        if held := text_holding(value, draft):
+            return None if any(_offers(turn.before, draft, held) for turn in turns) else paged
+        if is_picked(draft.before, value) and not any(is_picked(t.before, value) for t in turns):
             return replace(paged, title=value)
     return None
+
+
+def _offers(screen: Screen, draft: Draft, value: str) -> bool:
+    """Whether a replay would have stopped at this page, which the reasoner passed over."""
+    assert draft.call.target
+    locator = draft.call.target.locator.requiring(value)
+    return not isinstance(paging.just_so(locator, screen.locate(locator)), Missing)
 
 
 def _by_place(turns: list[Draft], draft: Draft, task: str) -> Draft | None:

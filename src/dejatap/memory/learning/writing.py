@@ -1,15 +1,14 @@
 """Writing the steps of a skill from the steps of a run."""
 
-import re
 from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic import JsonValue
 
-from dejatap.memory.learning import words
+from dejatap.memory.learning.aiming import Aim
 from dejatap.memory.learning.drafts import Draft, Unsafe, mentions
 from dejatap.memory.learning.rounds import numbers_in
-from dejatap.memory.learning.values import Values, labels_of, place_asked, text_holding
+from dejatap.memory.learning.values import Values, labels_of, place_asked
 from dejatap.memory.replay import paging
 from dejatap.memory.replay.seeing import is_picked, items_of, switch_state
 from dejatap.memory.steps import (
@@ -37,8 +36,9 @@ class Writer:
     values: Values
     picked: list[str] = field(default_factory=list)
     """The rows that were tapped so far because the task names them."""
-    menu_of: str = ""
-    """The row whose menu the last step opened."""
+
+    def __post_init__(self) -> None:
+        self.aim = Aim(self.values)
 
     def steps(self, draft: Draft, then: Draft | None) -> list[Step]:
         """One step, or two where its text was composed."""
@@ -62,57 +62,6 @@ class Writer:
         pairs = zip(drafts, [*drafts[1:], None], strict=False)
         return [step for draft, then in pairs for step in self.steps(draft, then)]
 
-    def locator(self, draft: Draft) -> Locator:
-        assert draft.element is not None
-        locator = draft.before.locator(draft.element)
-        if draft.before.find(locator) is None and not self._holding(draft):
-            raise Unsafe(f"nothing tells {locator.describe()} from the elements like it")
-        if draft.element.password:
-            locator = locator.model_copy(update={"also": ()})
-        entry, row = self._entry(draft), self._row_held(draft)
-        if entry and self.menu_of:
-            locator = locator.map_text(lambda text: entry if text == draft.name else text)
-            locator = locator.requiring(entry)
-        elif entry and row:
-            locator = locator.requiring(entry).model_copy(update={"row": row})
-        elif text := self._holding(draft):
-            locator = locator.requiring(text)
-        elif draft.title:
-            locator = _as_detail(locator, draft)
-        return locator.map_text(lambda text: self._put_in_label(text, draft))
-
-    def _put_in_label(self, text: str, draft: Draft) -> str:
-        own = text == draft.name
-        if text.isdecimal() and not own:
-            return text
-        return self.values.put(text, numbers=False)
-
-    def _holding(self, draft: Draft) -> str | None:
-        held = (text_holding(value, draft) for value in reversed(self._texts()))
-        return next(filter(None, held), None)
-
-    def _texts(self) -> list[str]:
-        return list(filter(None, self.values.written().values()))
-
-    def _entry(self, draft: Draft, menu_of: str = "") -> str:
-        """The value that its target is called by, alone or with the row whose menu it is in."""
-        name, row = fold(draft.name), menu_of or self.menu_of
-        called = (text for text in self._texts() if name in (fold(text), fold(f"{text} {row}")))
-        return next(called, "") if draft.action == "tap" else ""
-
-    def _row_held(self, draft: Draft) -> str:
-        """The value that names its row, where its target is a control in that row."""
-        texts = [text for text in draft.row.texts if text != draft.name] if draft.row else []
-        known = set(map(fold, self._texts()))
-        return next((text for text in texts if fold(text) in known), "")
-
-    def _opens_menu(self, draft: Draft, then: Draft | None) -> bool:
-        row = self._row_held(draft)
-        if not (row and then and draft.element and self._entry(then, row)):
-            return False
-        more = words.has("more", draft.name or draft.element.id)
-        return more and draft.harmless and not draft.before.shows(then.name)
-
     def _where(self, draft: Draft) -> Fields:
         known = filter(None, [*self.values.fixed, *self.picked, draft.title])
         titles = [
@@ -133,7 +82,7 @@ class Writer:
             case "tap" | "long_press" | "set":
                 return self._on_target(draft, then)
             case "type":
-                into = self.locator(draft) if draft.element else None
+                into = self.aim.locator(draft) if draft.element else None
                 typing = Type(text=put(draft.text()), into=into, append=bool(args.get("append")))
                 return {"type": typing, **self._seeking(draft)}
             case "press":
@@ -162,12 +111,12 @@ class Writer:
             return {**self._choice(draft, place), "once": once}
         fields = self._seeking(draft)
         if (on := _switched(draft)) is not None:
-            return {"set_on" if on else "set_off": self.locator(draft), **fields}
-        fields |= {draft.action: self.locator(draft), "once": once}
-        held = (self.menu_of and self._entry(draft)) or self._holding(draft)
-        self.menu_of = self._row_held(draft) if self._opens_menu(draft, then) else ""
-        fields["opens"] = bool(self.menu_of)
-        held = self.menu_of or held
+            return {"set_on" if on else "set_off": self.aim.locator(draft), **fields}
+        fields |= {draft.action: self.aim.locator(draft), "once": once}
+        held = (self.aim.menu_of and self.aim.entry(draft)) or self.aim.holding(draft)
+        self.aim.note_menu(draft, then)
+        fields["opens"] = bool(self.aim.menu_of)
+        held = self.aim.menu_of or held
         if held or _is_a_choice(draft, then):
             fields["picks"] = self.values.put(held or draft.name or fields[draft.action].describe())
         if held or (draft.row and mentions(self.task, draft.name)):
@@ -189,7 +138,7 @@ class Writer:
             tap=control,
             name=self.values.add_variable("chosen", row.title),
         )
-        paged = place and (draft.pages or paging.onward(draft.before))
+        paged = place and (draft.pages or paging.is_numbered(draft.before))
         return {"choose": choice, "pages": "next" if paged else None, **self._list(draft)}
 
     def _loop(self, draft: Draft) -> Fields:
@@ -243,7 +192,7 @@ class Writer:
         action = OwnAction(
             action=draft.action,
             args={name: self._argument(value) for name, value in args.items()},
-            target=self.locator(draft) if draft.element else None,
+            target=self.aim.locator(draft) if draft.element else None,
         )
         if not isinstance(returned, str | int | float) or isinstance(returned, bool):
             return action
@@ -259,15 +208,6 @@ class Writer:
             return value
         template = self.values.put(str(value))
         return template if isinstance(value, str) or names_in(template) else value
-
-
-def _as_detail(locator: Locator, draft: Draft) -> Locator:
-    """On a value's own page, a number or an address is known by its id or its caption."""
-    if re.search(r"[\d@]", draft.name):
-        for bare in (Locator(id=locator.id), Locator(role=locator.role, row=locator.near)):
-            if (bare.id or bare.row) and draft.before.find(bare) is draft.element:
-                return bare
-    return locator
 
 
 def _is_once(draft: Draft) -> bool:

@@ -25,6 +25,20 @@ def list_of(step: Step, screen: Screen) -> Element | None:
     return (screen.find(step.within) if step.within else None) or screen.scroller()
 
 
+def look_on(step: Step, cursor: Cursor, screen: Screen) -> Act | None:
+    """The next scroll in search of the step's target, or else the next page."""
+    scroller = list_of(step, screen)
+    if step.pages is None:
+        return seek(scroller, step.seek or "down", cursor, screen)
+    if step.pages == "next":
+        # A search ends at the side that it tried last, and a pager is at the foot.
+        return seek(scroller, "up", cursor, screen) or paging.turn(step, cursor, screen)
+    named = screen.find(step.pages) if scroller and not cursor.search.begun else None
+    if named and not paging.is_selected(named):
+        return paging.turn(step, cursor, screen, looked=False)
+    return seek(scroller, "down", cursor, screen) or paging.turn(step, cursor, screen)
+
+
 def seek(scroller: Element | None, way: Direction, cursor: Cursor, screen: Screen) -> Act | None:
     """One more scroll: that way until the list stops, then the other way. None after both."""
     search = cursor.search
@@ -70,8 +84,8 @@ def choose(
         # A new page may keep the last one's scroll position, and rows count from its top.
         top = cursor.but(search=search.but(turned=True, mark="", scrolls=0))
         return scroll_on(scroller, "up", cursor, screen, MOST_SCROLLS) or top
-    if step.pages and not search.begun and not paging.is_first_page(screen):
-        return Misfit("rows count from the first page, and this is another")
+    if step.pages and not paging.is_counted(cursor, screen):
+        return Misfit("the rows of the pages before this one were not counted")
     # A list's last page may hold too few rows to be known for one.
     if not (rows or search.rows):
         return Misfit("there is no list to choose from")

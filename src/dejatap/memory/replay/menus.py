@@ -1,6 +1,7 @@
 """A row's own menu, and an entry of it that a slot names."""
 
-from dejatap.screen import Ambiguous, Element, Found, Locator, Missing, Screen
+from dejatap.memory.steps import Step
+from dejatap.screen import Ambiguous, Element, Found, Locator, Missing, Screen, fold
 
 
 def outside_menu(entry: Locator, button: Element, screen: Screen) -> Found | Ambiguous | Missing:
@@ -13,9 +14,18 @@ def outside_menu(entry: Locator, button: Element, screen: Screen) -> Found | Amb
     return Ambiguous((found.element,)) if isinstance(found, Found) else found
 
 
-def naming_row(entry: Locator, row: str) -> Locator:
-    """As in "Block Ann"."""
-    return entry.map_text(lambda text: f"{text} {row}" if text == entry.value else text)
+def in_menu(entry: Locator, opener: Step, screen: Screen) -> Found | Ambiguous | Missing:
+    """The entry, which may go on to name its row as in "Block Ann". Never another row's control."""
+    found = screen.locate(entry)
+    if isinstance(found, Missing):
+        named = entry.map_text(
+            lambda text: f"{text} {opener.picks}" if text == entry.value else text
+        )
+        return screen.locate(named)
+    row = screen.row_of(found.element) if isinstance(found, Found) else None
+    if row and opener.tap and fold(opener.picks) not in map(fold, row.texts):
+        return Missing() if screen.find(opener.tap.in_any_row(), within=row.element) else found
+    return found
 
 
 def opens_out_of_sight(button: Element, screen: Screen) -> bool:

@@ -21,7 +21,7 @@ def turn(step: Step, cursor: Cursor, screen: Screen, looked: bool = True) -> Act
         tabs += tuple(tab.label for tab in bar if looked and is_selected(tab))
         control = next((t for t in bar if not is_selected(t) and t.label not in tabs), None)
     else:
-        control = onward(screen)
+        control = _onward(screen)
     if control is None or len(search.pages) >= MOST_PAGES or not screen.tap_point(control):
         return None
     call = Call(action="tap", target=Target.of(screen, control))
@@ -40,9 +40,10 @@ def not_come(cursor: Cursor, screen: Screen) -> Misfit | None:
     return Misfit("the next page has not come") if stale else None
 
 
-def just_so(locator: Locator, found: Found | Ambiguous) -> Found | Ambiguous | Missing:
+def just_so(locator: Locator, found: Found | Ambiguous | Missing) -> Found | Ambiguous | Missing:
     """Without what only nearly says the value, since the very thing may be on a later page."""
-    if not locator.value or locator.value not in (locator.text, locator.desc):
+    named = locator.value and locator.value in (locator.text, locator.desc)
+    if isinstance(found, Missing) or not named:
         return found
     exact = tuple(
         element
@@ -53,7 +54,7 @@ def just_so(locator: Locator, found: Found | Ambiguous) -> Found | Ambiguous | M
     return Found(exact[0]) if len(exact) == 1 else Ambiguous(exact) if exact else Missing()
 
 
-def onward(screen: Screen) -> Element | None:
+def _onward(screen: Screen) -> Element | None:
     """What leads to a pager's next page."""
     controls = _controls(screen, "next_page")
     if len(controls) != 1 and (current := _current(screen)):
@@ -66,8 +67,17 @@ def page_number(screen: Screen) -> int | None:
     return int(current.label) if current else None
 
 
-def is_first_page(screen: Screen) -> bool:
-    return page_number(screen) in (1, None) and not _controls(screen, "previous_page")
+def is_numbered(screen: Screen) -> bool:
+    """Whether it has a pager beyond doubt: a lone "Next" may be a form's, a lone number a size."""
+    return page_number(screen) is not None and bool(_controls(screen, "next_page"))
+
+
+def is_counted(cursor: Cursor, screen: Screen) -> bool:
+    """Whether the replay itself has turned every page before this one."""
+    turned = len(cursor.search.pages)
+    if number := page_number(screen):
+        return number == turned + 1
+    return not cursor.helped if turned else not _controls(screen, "previous_page")
 
 
 def is_pager(element: Element, screen: Screen) -> bool:

@@ -95,12 +95,10 @@ class Turn:
         return self._look_on() or Misfit(f"{locator.describe()} is not on the screen")
 
     def _locate(self, locator: Locator) -> Found | Ambiguous | Missing:
+        if opener := self._opener():
+            return menus.in_menu(locator, opener, self.screen)
         found = self.screen.locate(locator)
-        if isinstance(found, Missing) and (opener := self._opener()):
-            return self.screen.locate(menus.naming_row(locator, opener.picks))
-        if self.step.pages and not isinstance(found, Missing):
-            return paging.just_so(locator, found)
-        return found
+        return paging.just_so(locator, found) if self.step.pages else found
 
     def _opener(self) -> Step | None:
         """The step that has just opened the menu which this one picks from."""
@@ -121,19 +119,8 @@ class Turn:
 
     def _look_on(self) -> Act | None:
         """One more scroll or turn of a page, where the step may search."""
-        step, cursor, screen = self.step, self.cursor, self.screen
-        if not (step.seek or step.pages) or not self._may_search():
-            return None
-        scroller = lists.list_of(step, screen)
-        if step.pages is None:
-            return lists.seek(scroller, step.seek or "down", cursor, screen)
-        if step.pages == "next":
-            # A search ends at the side that it tried last, and a pager is at the foot.
-            return lists.seek(scroller, "up", cursor, screen) or paging.turn(step, cursor, screen)
-        named = screen.find(step.pages) if scroller and not cursor.search.begun else None
-        if named and not paging.is_selected(named):
-            return paging.turn(step, cursor, screen, looked=False)
-        return lists.seek(scroller, "down", cursor, screen) or paging.turn(step, cursor, screen)
+        may = (self.step.seek or self.step.pages) and self._may_search()
+        return lists.look_on(self.step, self.cursor, self.screen) if may else None
 
     def _may_search(self) -> bool:
         step, screen = self.step, self.screen
