@@ -3,6 +3,7 @@
 import math
 import tempfile
 import threading
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
@@ -43,11 +44,8 @@ class Race:
             _together([partial(self._teach, *pair, lessons) for pair in pairs])
             self._alone(lessons)
             self._with_slow_models()
-            _together([
-                partial(self._meet_hazards, *pair, lessons)
-                for pair in pairs
-                if self.hazards and pair[1].hazards
-            ])  # fmt: skip
+            risky = [(lane, task) for lane, task in pairs if self.hazards and task.hazards]
+            _together([partial(self._meet_hazards, *pair, lessons) for pair in risky])
 
     def _seat(self, lane: Lane) -> "closing[Seat]":
         return closing(Seat(lane, self.count, self.latency))
@@ -62,6 +60,7 @@ class Race:
         """One at a time and in turns, so that a machine's slow minute falls on every lane."""
         with ExitStack() as stack:
             lanes = [lane for lane in self.lanes if not lane.model or 0 in self.delays]
+            lanes = [lane for lane in lanes if lane.runs_alone]
             seats = [stack.enter_context(self._seat(lane)) for lane in lanes]
             for seat in seats:
                 seat.start_up(_lesson(lessons, seat.lane, self.tasks[0]))
@@ -75,10 +74,12 @@ class Race:
                         self.tell(seat.run(task))
 
     def _with_slow_models(self) -> None:
-        runs = [(task, delay) for task in self.tasks for delay in self.delays if delay]
-        shares = _shares(runs * self.slow_repeats)
-        agents = [lane for lane in self.lanes if lane.model]
-        _together([partial(self._wait_on, lane, share) for share in shares for lane in agents])
+        jobs = []
+        for lane in (lane for lane in self.lanes if lane.model):
+            delays = [delay for delay in self.delays if delay or not lane.runs_alone]
+            runs = [(task, delay) for task in self.tasks for delay in delays] * self.slow_repeats
+            jobs += [partial(self._wait_on, lane, share) for share in _shares(runs)]
+        _together(jobs)
 
     def _wait_on(
         self, lane: Lane, runs: Sequence[tuple[Task, float]], go: Callable[[], None]
@@ -126,7 +127,7 @@ def _together(jobs: Sequence[Callable[[Callable[[], None]], None]]) -> None:
         def go() -> None:
             starting.release()
             started.wait()
-            threading.Event().wait(number * STAGGER)
+            time.sleep(number * STAGGER)
 
         starting.acquire()
         try:

@@ -22,6 +22,8 @@ class Lane:
     """The lane whose run leaves what this one replays."""
     remembers: bool = False
     """A run changes the next, so each sample starts up anew, in a folder of its own."""
+    runs_alone: bool = True
+    """With no model delay. False where no ratio rests on that time."""
 
     def command(self) -> list[str | Path]:
         python = python_of(self.peer) if self.peer else sys.executable
@@ -38,6 +40,14 @@ LANES = {
         Lane("macro", "mobilerun macro", "mobilerun_macro", "mobilerun", teacher=RECORDER),
         FIRST,
         Lane("mobilerun", "mobilerun agent", "mobilerun_agent", "mobilerun", models.for_mobilerun),
-        Lane("autoglm", "Open-AutoGLM", "autoglm_agent", "phone-agent", models.for_autoglm),
+        # Its fixed waits alone, 1.9 s a step, are longer than mobilerun's whole step.
+        Lane(
+            "autoglm",
+            "Open-AutoGLM",
+            "autoglm_agent",
+            "phone-agent",
+            models.for_autoglm,
+            runs_alone=False,
+        ),
     )
 }

@@ -51,6 +51,11 @@ def report(samples: Sequence[Sample]) -> Iterator[str]:
     yield from _table(
         ["Ratio", "Bar", *(f"{steps} steps" for steps in figures.steps)], list(_ratios(figures))
     )
+    if shares := list(_crowding(figures)):
+        yield (
+            "Runs with a delay shared the machine. mobilerun's took "
+            f"{_spread(shares, 2)} times as long as its lone run plus its delays.\n"
+        )
     yield from _table(["Hazard", "Steps", "Lane", "Outcome", "Calls", "Why"], _hazards(samples))
 
 
@@ -114,6 +119,13 @@ def _ratios(figures: Figures) -> Iterator[list[str]]:
             "tokens",
         ),
         row("Peak memory: second run / mobilerun's macro", "at most 1", second, macro, "megabytes"),
+        row(
+            "Peak memory: second run / mobilerun's agent",
+            "at most 1",
+            second,
+            (["mobilerun"], 0),
+            "megabytes",
+        ),
     ]
     return (each for each in rows if set(each[2:]) != {"-"})
 
@@ -128,6 +140,13 @@ def _cell(ratio: Callable[[], float], bar: str) -> str:
     limit = float(bar.split()[-1])
     met = value <= limit if bar.startswith("at most") else value >= limit
     return f"{value:.2f}" + ("" if met else " missed")
+
+
+def _crowding(figures: Figures) -> Iterator[float]:
+    for each in figures.samples:
+        alone = figures.values("seconds", each.lane, each.steps, 0)
+        if each.delay and each.outcome == "right" and alone and each.lane == "mobilerun":
+            yield each.seconds / (median(alone) + each.calls * each.delay)
 
 
 def _hazards(samples: Sequence[Sample]) -> list[list[object]]:

@@ -30,32 +30,23 @@ class LaneError(Exception):
 class Seat:
     def __init__(self, lane: Lane, count: Counter | None = None, latency: str = "standard") -> None:
         self.lane, self._count = lane, count or (lambda request: (0, 0))
-        self._open = False
+        self._worker: subprocess.Popen[str] | None = None
         with ExitStack() as stack:
             self._scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             rig = stack.enter_context(rig_up(latency=latency, profile=PROFILE))
             self._phone = rig.phone
             self._endpoint = stack.enter_context(closing(Endpoint()))
             self._log = stack.enter_context((self._scratch / "log").open("w+b"))
-            self._worker = subprocess.Popen(
-                lane.command(),
-                cwd=self._scratch,
-                env=self._environment(rig.port),
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=self._log,
-                text=True,
-            )
-            stack.callback(self._worker.communicate)
-            stack.callback(self._worker.kill)
+            self._port = rig.port
+            stack.callback(self._end)
             self.close = stack.pop_all().close
 
-    def _environment(self, port: int) -> dict[str, str]:
+    def _environment(self) -> dict[str, str]:
         """None of the user's settings or keys, and no way out to the web."""
         proxies = dict.fromkeys(("http_proxy", "https_proxy"), self._endpoint.root)
         return {
             **{name: os.environ[name] for name in PASSED_ON if name in os.environ},
-            **adb_environment(port),
+            **adb_environment(self._port),
             **proxies,
             "no_proxy": "127.0.0.1,localhost",
             "PATH": os.pathsep.join([str(Path(ADB).parent), os.defpath]),
@@ -68,15 +59,24 @@ class Seat:
 
     def start_up(self, lesson: Path | None = None) -> None:
         """Connect and do a one-step task in another app, so that no sample pays for imports."""
-        if self._open and not (self.lane.remembers or lesson):
+        if self.lane.remembers:
+            self._shut()
+        elif self._worker and not lesson:
             return
-        self._shut()
+        self._worker = self._worker or subprocess.Popen(
+            self.lane.command(),
+            cwd=self._scratch,
+            env=self._environment(),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            text=True,
+        )
         self._folder = Path(tempfile.mkdtemp(dir=self._scratch))
         if lesson:
             shutil.copytree(lesson, self._folder, dirs_exist_ok=True)
         url = f"{self._endpoint.root}/v1"
         self._ask("open", address=self._phone.address, url=url, folder=str(self._folder))
-        self._open = True
         if (sample := self.run(WARM_UP)).outcome != "right":
             raise LaneError(f"{self.lane.name} failed to warm up: {sample.stopped}\n{self._tail()}")
 
@@ -118,9 +118,15 @@ class Seat:
         return sample
 
     def _shut(self) -> None:
-        if self._open:
+        if self._worker and self.lane.remembers:
             self._ask("close")
-        self._open = False
+        self._end()
+
+    def _end(self) -> None:
+        if self._worker:
+            self._worker.kill()
+            self._worker.communicate()
+        self._worker = None
 
     def _ask(self, method: str, **arguments: str) -> dict[str, Any]:
         try:

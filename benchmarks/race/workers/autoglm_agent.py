@@ -16,9 +16,6 @@ class AutoGLM:
         said = self._agent.run(words)
         return "" if said == "Done." else said
 
-    def close(self):
-        pass
-
 
 if __name__ == "__main__":
     serve(AutoGLM())

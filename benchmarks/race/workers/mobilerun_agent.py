@@ -41,9 +41,6 @@ class Mobilerun:
         result = self._loop.run_until_complete(run())
         return "" if result.success else result.reason
 
-    def close(self):
-        pass
-
 
 if __name__ == "__main__":
     serve(Mobilerun(records="--record" in sys.argv))

@@ -23,9 +23,6 @@ class Macro:
             return ""
         return "at step {step}: {reason}".format(**self._player.last_divergence)
 
-    def close(self):
-        pass
-
 
 if __name__ == "__main__":
     serve(Macro())

@@ -74,9 +74,6 @@ class Script:
         task = {each.__name__: each for each in (warm_up, search, compare, order)}[name]
         return "" if task(self._device) else "The last page does not show the result."
 
-    def close(self):
-        self._device.stop_uiautomator()
-
 
 if __name__ == "__main__":
     serve(Script())
