@@ -191,7 +191,7 @@ def test_a_missing_extra_is_named(cli, monkeypatch):
 @pytest.mark.usefixtures("sqlite_only")
 def test_a_run_may_live_in_the_callers_own_checkpointer_and_store(phone, agent_with):
     own = {"checkpointer": InMemorySaver(), "store": InMemoryStore()}
-    with agent_with(MESSAGE.script(MESSAGE.values[0]), **own) as agent:
+    with agent_with(MESSAGE.script(MESSAGE.values[0]), screenshots="never", **own) as agent:
         paused = agent.run(MESSAGE.task())
         assert paused.status == "paused" and [*own["checkpointer"].list(None)]
         assert agent.resume(paused.run, approve=True).status == "done"

@@ -31,6 +31,7 @@ def doctor(cli, phone):
     return lambda *words: cli("doctor", "--device", phone.address, *words)
 
 
+@pytest.mark.usefixtures("sqlite_only")
 def test_a_sound_set_up_passes_every_check_and_names_no_user(
     doctor, endpoint, monkeypatch, tmp_path
 ):
@@ -52,6 +53,7 @@ def test_each_failure_is_printed_with_its_fix(doctor, phone, endpoint):
     assert "Security settings" in fixes["input"] and "API_KEY" in fixes["model is reachable"]
 
 
+@pytest.mark.usefixtures("sqlite_only")
 def test_a_home_that_is_a_file_fails_the_store_alone(doctor, tmp_path):
     (tmp_path / "home").touch()
     found = findings(doctor("--json"))

@@ -4,6 +4,7 @@ import json
 import os
 from contextlib import closing
 from dataclasses import asdict
+from unittest import mock
 
 import pytest
 
@@ -12,8 +13,8 @@ from dejatap.memory import Memory
 from dejatap.runs.archive import Archive
 from dejatap.runs.events import Ended, Noted, Started
 from dejatap.runs.order import Order
-from dejatap.runs.report import report_html
 from dejatap.settings import Settings
+from tests.support.learned import knowing
 from tests.support.skills import skill
 
 STARTED = Started(device="phone", reasoner="rules")
@@ -40,15 +41,18 @@ def contents(settings):
             "the rest": (memory.lessons.all(), memory.preferences.all(), memory.maps.all()),
             "runs": runs.list(),
             "journals": [(each.order, each.events, each.spent()) for each in journals],
-            "reports": [report_html(each) for each in journals],
+            "screens": [each.kept(step.acting.before) for each in journals for step in each.steps],
+            "pictures": [
+                j.kept(step.picture) for j in journals for step in j.steps if step.picture
+            ],
             "handled": runs.handled("comment", ["a post"]),
         }
 
 
 def test_everything_reads_back_the_same_and_a_paused_run_resumes(copy, phone, agent_with, cli):
     local = Settings(store="")
-    with agent_with(MESSAGE.script(MESSAGE.values[0]), store="") as agent:
-        sent = agent.run(MESSAGE.task(), allow="send", key="first")
+    with mock.patch.dict(os.environ, DEJATAP_STORE=""), agent_with() as agent:
+        sent = agent.run(knowing(MESSAGE, phone), allow="send", key="first")
         phone.reset()
         paused = agent.run(MESSAGE.task())
     with Memory.open(local) as memory, closing(Archive(local)) as runs:
@@ -60,12 +64,12 @@ def test_everything_reads_back_the_same_and_a_paused_run_resumes(copy, phone, ag
         memory.preferences.add("Deliver to the office.")
         runs.mark_handled("comment", ["a post"])
     before = contents(local)
-    assert len(before["skills"]) == 3 and "data:image" in before["reports"][1]
+    assert len(before["skills"]) == 3 and before["pictures"] and before["the rest"][2]
     assert set(copy().values()) == {"copied"}
     assert contents(Settings()) == before == contents(local)
     assert set(copy().values()) == {"unchanged"} and contents(Settings()) == before
 
-    agent = agent_with(MESSAGE.script(MESSAGE.values[0]))
+    agent = agent_with()
     assert agent.run(MESSAGE.task(), allow="send", key="first").summary() == sent.summary()
     resumed = agent.resume(paused.run, approve=True)
     assert (resumed.status, resumed.steps.replayed) == ("done", 5)

@@ -193,6 +193,7 @@ def test_a_pruned_run_still_reports_how_it_ended(archive, tmp_path):
     assert "no episode" in export_folder(pruned, tmp_path / "out")[0]
 
 
+@pytest.mark.usefixtures("sqlite_only")
 def test_an_export_plays_on_the_virtual_phone_and_teaches(bought, phone, dejatap, tmp_path):
     folder = tmp_path / "episode"
     exported = dejatap(
@@ -236,6 +237,7 @@ def test_an_export_overwrites_nothing(bought, tmp_path):
     assert (tmp_path / "0.xml").read_text("utf-8") == "mine"
 
 
+@pytest.mark.usefixtures("sqlite_only")
 def test_the_command_writes_a_report_and_prints_where(bought, dejatap, tmp_path):
     written = dejatap("runs", "report", bought.run, DEJATAP_HOME=str(bought.home))
     assert "支付成功" in (tmp_path / written.stdout.strip()).read_text("utf-8")
