@@ -36,7 +36,8 @@ def draw(samples: Sequence[Sample], path: Path) -> None:
     )
     if not bars:
         sys.exit("No run came out right, so there is nothing to draw.")
-    figure = Figure(figsize=(7.2, 0.85 + 0.32 * len(bars)), layout="constrained")
+    figure = Figure(figsize=(7.2, 1 + 0.32 * len(bars)), layout="constrained")
+    figure.get_layout_engine().set(w_pad=0.12, h_pad=0.08)
     axes = figure.subplots()
     for place, (seconds, calls, name) in enumerate(bars):
         ours = name in ("first", "second")
