@@ -17,11 +17,12 @@ import os
 import re
 import time
 from collections import Counter, defaultdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from benchmarks.chores import MESSAGE
-from benchmarks.fleet_lab import Lab, lab
+from benchmarks.fleet_lab import Lab, insisting, lab
 from dejatap.fleet import queues
 from dejatap.fleet.client import Fleet
 from dejatap.fleet.payloads import Standing
@@ -74,11 +75,13 @@ def _meters(at: Lab) -> dict[str, float]:
 
 async def _carry_out(fleet: Fleet, texts: list[str]) -> list[Standing]:
     tickets = [ticket_of(MESSAGE.task(text), allow=["send"]) for text in texts]
-    names = [(await fleet.submit(ticket)).id for ticket in tickets]
+    names = [f"parcel-{number}" for number in range(len(texts))]
+    for ticket, name in zip(tickets, names, strict=True):
+        await insisting(partial(fleet.submit, ticket, name))
     handles = [fleet.client.get_workflow_handle(queues.PREFIX + name) for name in names]
     results = [asyncio.create_task(handle.result()) for handle in handles]
     await asyncio.wait(results, timeout=120 + SECONDS_A_TASK * len(texts))
-    return [await fleet.standing(name) for name in names]
+    return [await insisting(partial(fleet.standing, name)) for name in names]
 
 
 async def _histories(fleet: Fleet, tasks: list[Standing]) -> tuple[int, int]:

@@ -26,10 +26,8 @@ from itertools import count, cycle, islice
 
 from benchmarks.chores import ALLOW, ORDER
 from benchmarks.crashes import _never_arrived
-from benchmarks.fleet_lab import Lab, Machine, lab
-from dejatap.errors import StoreError
+from benchmarks.fleet_lab import Lab, Machine, insisting, lab
 from dejatap.fleet.client import Fleet
-from dejatap.fleet.connection import Unreachable
 from dejatap.fleet.payloads import Standing
 from dejatap.fleet.tickets import ticket_of
 from dejatap.runs.archive import Archive
@@ -53,15 +51,6 @@ class Trial:
     lost: bool
 
 
-async def _insisting(call):
-    """As a caller does whose server is restarting."""
-    while True:
-        try:
-            return await call()
-        except (Unreachable, StoreError):
-            await asyncio.sleep(0.5)
-
-
 class Ordeal:
     def __init__(self, at: Lab, fleet: Fleet) -> None:
         self.at, self.fleet = at, fleet
@@ -76,14 +65,14 @@ class Ordeal:
             with closing(Archive(Settings(home=self.at.folder))) as archive:
                 return archive.open(run)
 
-        return await _insisting(lambda: asyncio.to_thread(read))
+        return await insisting(lambda: asyncio.to_thread(read))
 
     async def order(self, pair: int, key: str) -> None:
         phones = [machine.phones[pair] for machine in self.at.machines]
         for phone in phones:
             phone.reset()
         ticket = ticket_of(ORDER.task(), labels=[f"pair-{pair}"], allow=ALLOW)
-        await _insisting(lambda: self.fleet.submit(ticket, key))
+        await insisting(lambda: self.fleet.submit(ticket, key))
         standing, approvals = await self.see_out(key, phones)
         orders = [order for phone in phones for order in ORDER.effects(phone.state())]
         doubled = len(orders) > 1 or any(payments > 1 for _, payments in orders)
@@ -93,7 +82,7 @@ class Ordeal:
         self.trials.append(trial := Trial(standing, approvals, len(starts), doubled, not right))
         if trial.doubled or trial.lost:
             print(trial, orders, flush=True)
-            await _insisting(lambda: self.fleet.cancel(key))
+            await insisting(lambda: self.fleet.cancel(key))
             await self.fleet.follow(key, lambda now: now.is_over, LONGEST_TASK)
 
     async def see_out(self, key: str, phones: list[VirtualPhone]) -> tuple[Standing, int]:
@@ -108,7 +97,7 @@ class Ordeal:
             journal = await self.journal(standing.result.run)
             if not all(_never_arrived(phone, journal) for phone in phones):
                 break
-            await _insisting(lambda number=approvals + 1: self.approve(key, number))
+            await insisting(lambda number=approvals + 1: self.approve(key, number))
         return standing, approvals
 
     async def approve(self, key: str, number: int) -> None:

@@ -1,13 +1,18 @@
 """Postgres, Temporal, and workers that each have an adb server and virtual phones of their own."""
 
+import asyncio
 import os
+import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from benchmarks.chores import PATIENCE
+from dejatap.errors import StoreError
+from dejatap.fleet.connection import Unreachable
 from dejatap.sim import VirtualPhone
 from tests.support import postgres, temporal
 from tests.support.adb import adb_environment, adb_server
@@ -57,3 +62,14 @@ def lab(workers: int, phones_each: int, **environment: str) -> Iterator[Lab]:
         for machine in machines:
             machine.worker.ready()
         yield Lab(database, store, server, machines, folder)
+
+
+async def insisting(call: Callable[[], Awaitable[Any]]) -> Any:
+    """As a caller does whose server is restarting or swamped."""
+    async with asyncio.timeout(600):
+        while True:
+            try:
+                return await call()
+            except (Unreachable, StoreError) as error:
+                print(f"Trying again: {error.message}", file=sys.stderr, flush=True)
+                await asyncio.sleep(1)

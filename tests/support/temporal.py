@@ -61,6 +61,8 @@ class Temporal:
         command = [program("temporal"), "server", "start-dev", "--headless", "--ip", "127.0.0.1"]
         command += ["--port", str(self.port), "--db-filename", self.folder / "temporal.db"]
         command += ["--log-level", "error", "--disable-config-file", "--disable-config-env"]
+        for side in ("Read", "Write"):
+            command += ["--dynamic-config-value", f"matching.numTaskqueue{side}Partitions=1"]
         own = {name: value for name, value in os.environ.items() if "TEMPORAL" not in name}
         log = self.folder / "log"
         with log.open("ab") as output:
