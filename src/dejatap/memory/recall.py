@@ -1,7 +1,7 @@
 """Recall: which skill a task means, and how sure that is."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from dejatap.memory.history import History, Saying, Version
@@ -31,6 +31,8 @@ class Match:
     """How like tasks went, for a prompt."""
     shortlist: tuple[Skill, ...] = ()
     """The skills that the task is nearest to, `skill` first."""
+    worded: bool = False
+    """The task is in that skill's words from end to end, and only a value is in doubt."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,9 @@ class Recall:
         if beyond_doubt := _beyond_doubt(fittings):
             return self._replay(beyond_doubt, version_of)
         fitted = {found.history.name: len(found.fit.covered) for found in _tightest_last(fittings)}
-        return self._near(self._shortlist.of(task, fitted), version_of)
+        match = self._near(self._shortlist.of(task, fitted), version_of)
+        worded = {found.history.name for found in fittings if not found.fit.runs_on}
+        return replace(match, worded=match.skill is not None and match.skill.name in worded)
 
     def _fittings(self, task: str) -> Iterator[_Fitting]:
         for history in map(self._library.history, self._library.index.fitting(task)):
