@@ -20,19 +20,19 @@ Pen = ImageDraw.ImageDraw
 
 def draw_marks(size: tuple[int, int], marks: Iterable[Mark]) -> Image.Image:
     image = Image.new("RGB", size, "black")
-    pen, unit = ImageDraw.Draw(image, "RGBA"), min(size) / SHORT_SIDE
+    unit = min(size) / SHORT_SIDE
     for mark in marks:
         view = mark.view
         if not (view.bg or view.text or view.glyph or view.field):
             continue
         if mark.box == mark.visible:
-            _draw(pen, mark, (*mark.box[:2], mark.box[2] - 1, mark.box[3] - 1), unit)
+            _draw(image, mark, (*mark.box[:2], mark.box[2] - 1, mark.box[3] - 1), unit)
             continue
         # Drawing on a cut-out is what clips a row at the edge of its list.
         part = image.crop(mark.visible)
         x, y = mark.visible[:2]
         box = mark.box[0] - x, mark.box[1] - y, mark.box[2] - x - 1, mark.box[3] - y - 1
-        _draw(ImageDraw.Draw(part, "RGBA"), mark, box, unit)
+        _draw(part, mark, box, unit)
         image.paste(part, (x, y))
     return image
 
@@ -88,8 +88,10 @@ def _font(pixels: int) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(FONT, max(1, pixels), layout_engine=ImageFont.Layout.BASIC)
 
 
-def _draw(pen: Pen, mark: Mark, box: Box, unit: float) -> None:
+def _draw(image: Image.Image, mark: Mark, box: Box, unit: float) -> None:
     view = mark.view
+    # Blending takes ten times as long as filling, so it is only for colours with an alpha.
+    pen = ImageDraw.Draw(image, "RGBA" if max(len(view.bg), len(view.color)) > 7 else None)
     if view.bg:
         radius = min(view.radius * unit, (box[2] - box[0]) / 2 - 1, (box[3] - box[1]) / 2 - 1)
         pen.rounded_rectangle(box, max(0, int(radius)), view.bg if view.enabled else "#c4c8ce")
