@@ -15,7 +15,7 @@ from dejatap.agent import looping, notifying
 from dejatap.agent.ending import Master, see_through
 from dejatap.agent.intake import answered, without_secrets
 from dejatap.agent.looping import Lap
-from dejatap.agent.master import MASTER
+from dejatap.agent.opening import Opening
 from dejatap.agent.run import Control, Run
 from dejatap.agent.turns import turn_on
 from dejatap.devices import Device, open_device
@@ -77,7 +77,7 @@ class Runner:
 
     @cached_property
     def _master(self) -> Master:
-        return MASTER.compile(self.archive.checkpointer)
+        return Opening(self.archive)
 
     def device(self, resuming: str | None = None) -> Device:
         """The device of the settings, or the one that a run to be resumed was on."""
