@@ -134,7 +134,7 @@ class Run:
         if sum(s.input + s.output for s in self.journal.all(Spent)) >= self.settings.max_tokens:
             raise Halt("failed", f"It reached its limit of {self.settings.max_tokens} tokens.")
         usage = self.reasoner.usage
-        before = replace(usage)
+        before, began = replace(usage), time.monotonic()
         try:
             yield self.reasoner
         finally:
@@ -146,6 +146,7 @@ class Run:
                         calls=usage.calls - before.calls,
                         input=usage.input - before.input,
                         output=usage.output - before.output,
+                        seconds=time.monotonic() - began,
                     )
                 )
 

@@ -121,6 +121,7 @@ class Spent(Entry):
     calls: int
     input: int
     output: int
+    seconds: float = 0
 
 
 class Asked(Entry):

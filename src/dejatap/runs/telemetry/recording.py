@@ -44,7 +44,7 @@ class Recorder:
         self._tracer = traces.get_tracer("dejatap", self._meters.version)
         self._run: Span = INVALID_SPAN
         self._model = ""
-        self._began = self._last = 0.0
+        self._began = 0.0
         self._open: Record | None = None
 
     def hear(self, journal: Journal, event: e.Event) -> None:
@@ -68,7 +68,6 @@ class Recorder:
                 self._run.add_event("recovery", {"dejatap.level": event.level}, _nanos(event.at))
             case e.Ended():
                 self._end(event)
-        self._last = event.at
 
     def _start(self, journal: Journal, started: e.Started) -> None:
         self._began, self._model = started.at, started.reasoner
@@ -99,7 +98,7 @@ class Recorder:
 
     def _think(self, spent: e.Spent) -> None:
         kind = {"dejatap.purpose": spent.purpose, "dejatap.model": self._model}
-        self._meters.thinking.record(max(0, spent.at - self._last), kind)
+        self._meters.thinking.record(spent.seconds, kind)
         self._meters.calls.add(spent.calls, kind)
         for way, tokens in (("input", spent.input), ("output", spent.output)):
             self._meters.tokens.add(tokens, kind | {"gen_ai.token.type": way})
@@ -108,7 +107,8 @@ class Recorder:
             "gen_ai.usage.input_tokens": spent.input,
             "gen_ai.usage.output_tokens": spent.output,
         }
-        self._span(f"model {spent.purpose}", SpanKind.CLIENT, about, self._last, spent.at)
+        began = spent.at - spent.seconds
+        self._span(f"model {spent.purpose}", SpanKind.CLIENT, about, began, spent.at)
 
     def _span(
         self, name: str, kind: SpanKind, about: dict[str, Any], began: float, ended: float
