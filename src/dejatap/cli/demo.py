@@ -31,7 +31,7 @@ def demo(model: flags.Model = None, as_json: flags.Json = False) -> None:
         home = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
         stack.enter_context(private_adb())
         phone = stack.enter_context(VirtualPhone())
-        runner = stack.enter_context(opened(home=home, device=phone.address, model=model))
+        runner = stack.enter_context(opened(home=home, store="", device=phone.address, model=model))
         for number, (title, task) in enumerate(ACTS, 1):
             if number == len(ACTS):
                 phone.update_app(SHOP)
