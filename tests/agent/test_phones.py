@@ -166,3 +166,10 @@ def test_a_ticking_clock_on_a_blind_screen_is_no_effect_of_a_tap(phone, agent_wi
     script = Scripted(open_app("小农场"), miss, review={"status": "done", "crop": [0, 0, 999, 999]})
     result = agent_with(script, max_failures=1).run("给小农场浇水")
     assert (result.status, result.skill, result.history[1].verdict) == ("failed", None, "no_change")
+
+
+def test_an_app_with_no_tree_is_opened_with_no_model(phone, agent_with):
+    for _ in ("explored", "again"):
+        phone.reset()
+        assert agent_with().run("open Little Farm").status == "done"
+        assert phone.state()["front"] == "com.example.game"

@@ -20,6 +20,7 @@ GIVE_UP = {"do": "fail", "text": "There is no such page."}
         faults.Draw(0, "cart", "蛋挞", (("app_closes", 4),)),
         faults.Draw(117, "cart", "蛋挞", (("rotation", 1),)),
         faults.Draw.of(122),
+        faults.Draw(0, "order", ORDER.values[0], (("slow_send", 7), ("permission", 7))),
         faults.Draw(0, "message", "明天见", (("screen_off", 3),)),
     ],
     ids=lambda draw: "-".join([draw.chore, *(fault for fault, _ in draw.faults)]),

@@ -38,8 +38,8 @@ def follow(runner, steps, done_when, package=NOTES, **values):
 def go(runner, *moves):
     """Leaves the phone where these lead. A text is tapped."""
     given = [{"do": "tap", "target": {"text": m}} if isinstance(m, str) else m for m in moves]
-    result = run(runner, "get there", first=calls_of(given, runner.actions), extent="first")
-    assert result.status == "done", result.reason
+    result = run(runner, "get there", first=calls_of(given, runner.actions), extent="steered")
+    assert [step.verdict for step in result.history] == ["success"] * len(moves), result.reason
 
 
 @pytest.mark.parametrize("task", tasks.TASKS, ids=lambda task: task.name)

@@ -17,9 +17,7 @@ GIVEN = -1
 """The goal that the caller's own first actions are filed under."""
 
 
-def prepare(
-    state: Supervision, run: Run
-) -> Literal["recall", "act_once", "steer", "review_only", "end"]:
+def prepare(state: Supervision, run: Run) -> Literal["recall", "act_once", "steer", "review_only"]:
     for earlier in run.archive.unresolved(run.journal):
         text = (
             f"Run {earlier} of this task sent a commit and never saw how it went."
@@ -34,9 +32,6 @@ def prepare(
         if errand.outcome:
             raise Halt("failed", errand.outcome.reason)
         state.notes = errand.notes
-    if run.order.extent == "first":
-        state.evidence = [record.acted.detail for record in run.journal.steps if record.acted]
-        return "end"
     if run.order.extent == "steered":
         return "steer"
     if run.order.extent == "review":

@@ -112,8 +112,10 @@ def _awaited(work: Work, run: Run, skill: Skill) -> Move:
     # After a step back the screen has been seen at rest already.
     if last is None or last.verdict == "no_change" or _is_step_back(last):
         seconds = 0.0
+    elif last.committing or (last.acting.source == "dismissal" and watching.awaited_commit(run)):
+        seconds = run.watch.patience
     else:
-        seconds = run.watch.patience if last.committing else run.watch.quiet
+        seconds = run.watch.quiet
     for screen in run.watch.readings(seconds):
         move = _move(work, run, skill, work.cursor)
         if isinstance(move, Judge) or (isinstance(move, Act) and move.at_rest):

@@ -19,7 +19,7 @@ from dejatap.memory.terms import terms_of
 from dejatap.memory.wording import names_in, parse, template_of
 
 # Learned ones, for each skill. Phones are seldom more than a few app versions apart.
-MOST_VERSIONS = 5
+MOST_VERSIONS = 8
 MOST_WORDINGS = 20
 
 CATALOGUE = ("catalogue",)

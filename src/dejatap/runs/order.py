@@ -38,9 +38,9 @@ class Order(BaseModel):
     instructions: str = ""
     first: tuple[Call, ...] = ()
     answer_schema: dict[str, JsonValue] | None = None
-    extent: Literal["task", "action", "first", "steered", "review"] = "task"
-    """All of the task; one action for it with no review; only the actions in `first`; the steps
-    that the caller gives one by one; or no action, only a review."""
+    extent: Literal["task", "action", "steered", "review"] = "task"
+    """All of the task; one action for it with no review; the steps that the caller gives one by
+    one; or no action, only a review."""
     replay_only: bool = False
     """Fail where the run would explore, heal or recover, and write no memory."""
     skill: str | None = None

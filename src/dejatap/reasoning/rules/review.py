@@ -7,7 +7,7 @@ from dejatap.reasoning.protocol import Case, Past, Review
 from dejatap.reasoning.rules import finding, vocabulary
 from dejatap.reasoning.rules.instructions import Instruction
 from dejatap.reasoning.rules.progress import SWITCHING, holds, progress_of, took_effect
-from dejatap.screen import compare
+from dejatap.screen import Bounds, compare
 
 MOST_QUOTES = 2
 _CHECKED_BY_STATE = ("open_app", "set", "type", "scroll_to")
@@ -20,7 +20,12 @@ def review(plan: Sequence[Instruction], case: Case) -> Review:
             "partly" if progress.done else "not_done",
             f"No step that took effect did this: {plan[progress.done]}.",
         )
-    quotes = _evidence(plan[-1], progress.last, case)
+    last = progress.last
+    opened = last and last.call.action == "open_app" and holds(plan[-1], case.screen, last)
+    if opened and case.screen.blind:
+        # It says nothing that could be quoted, so its picture must do.
+        return Review("done", "The app is in front.", crop=Bounds(0, 0, *case.screen.size))
+    quotes = _evidence(plan[-1], last, case)
     if not quotes:
         return Review("not_done", f"The last screen does not show that this worked: {plan[-1]}.")
     return Review("done", "Each instruction was carried out.", quotes=quotes[:MOST_QUOTES])
