@@ -45,6 +45,19 @@ def test_a_search_serves_another_query_on_another_phone():
     assert phone.state()["searches"] == ["帐篷"]
 
 
+@pytest.mark.parametrize("earlier", ["雨伞", "双肩包"])
+def test_a_search_bar_is_not_known_by_the_query_that_it_happened_to_show(earlier):
+    skill = search(search(Trial().open(SHOP), earlier).forget()).learn("在好物搜索双肩包")
+    phone = search(Trial(seed=2).open(SHOP), "台灯")
+    assert isinstance(phone.replay(skill, query="水壶"), Finished)
+    assert phone.state()["searches"] == ["台灯", "水壶"]
+
+
+def test_digits_in_quotes_make_a_slot_that_takes_any_text():
+    skill = search(Trial().open(SHOP), "007").learn("在好物搜索“007”", {"query": "007"})
+    assert skill.slots["query"].type == "text"
+
+
 def test_with_no_planner_typed_text_from_the_task_is_the_slot():
     skill = search(Trial().open(SHOP)).learn("在好物搜索双肩包")
     assert skill.says == ["在好物搜索{query}"]

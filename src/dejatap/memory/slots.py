@@ -41,7 +41,10 @@ def slot_for(value: str, task: str) -> Slot:
     if place_of(value):
         return Slot(type="place", examples=[value])
     if amount := amount_of(value):
-        return Slot(type="number", unit=amount.unit or unit_beside(value, task), examples=[value])
+        unit = amount.unit or unit_beside(value, task)
+        # In quotes and with no unit it is a text that happens to be digits, such as a code.
+        if unit or not re.search(f'[“"「『]{re.escape(value)}[”"」』]', task):
+            return Slot(type="number", unit=unit, examples=[value])
     before = fold(task).partition(fold(value) or " ")[0].rstrip()
     named = _ends_with(before, "before_name") and plain.is_one_name(value)
     return Slot(type="name" if named else "text", examples=[value])

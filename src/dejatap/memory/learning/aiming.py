@@ -34,6 +34,18 @@ class Aim:
             locator = _as_detail(locator, draft)
         return locator.map_text(lambda text: self._put_in_label(text, draft))
 
+    def echoing_bar(self, draft: Draft, then: Draft | None) -> Locator | None:
+        """A search bar that shows the last query is known by all but that."""
+        field, element = draft.after.focused, draft.element
+        if not (field and element and then and then.action == "type" and field.value):
+            return None
+        if fold(field.value) != fold(draft.name) or then.call.args.get("append"):
+            return None
+        bare = {"text": "", "desc": "", "value": "", "also": (), "unlike": ()}
+        unworded = draft.before.locator(element).model_copy(update=bare)
+        ways = [Locator(id=element.id)] if element.id else []
+        return next((way for way in (*ways, unworded) if draft.before.find(way) is element), None)
+
     def _put_in_label(self, text: str, draft: Draft) -> str:
         own = text == draft.name
         if text.isdecimal() and not own:

@@ -109,6 +109,8 @@ class Writer:
         place = place_asked(draft, self.task)
         if draft.call.choose or place:
             return {**self._choice(draft, place), "once": once}
+        if bar := self.aim.echoing_bar(draft, then):
+            return {draft.action: bar}
         fields = self._seeking(draft)
         if (on := _switched(draft)) is not None:
             return {"set_on" if on else "set_off": self.aim.locator(draft), **fields}
