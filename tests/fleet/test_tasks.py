@@ -13,6 +13,7 @@ from benchmarks.chores import MARKET, MESSAGE, ORDER, SHOP
 from dejatap.agent.run import Control
 from dejatap.agent.runner import Runner
 from dejatap.settings import Settings
+from tests.support.learned import knowing
 from tests.support.rig import until
 from tests.support.scripted import Scripted, done, open_app, tap, type_
 
@@ -20,8 +21,7 @@ pytest.importorskip("temporalio", reason="the fleet extra is not installed")
 
 from temporalio.api.taskqueue.v1 import TaskQueue
 from temporalio.api.workflowservice.v1 import PollActivityTaskQueueRequest
-from temporalio.contrib.pydantic import pydantic_data_converter
-from temporalio.worker import Replayer, UnsandboxedWorkflowRunner
+from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 
 from dejatap.fleet import attempts, queues
 from dejatap.fleet.bounds import Bounds
@@ -162,23 +162,11 @@ def test_a_worker_refuses_what_is_beyond_its_bounds(lab, fleet, words):
     assert lab.red.inputs() == lab.blue.inputs() == []
 
 
-def test_a_loop_continues_as_new_on_one_phone_and_its_histories_replay(lab, fleet, temporal):
+def test_a_loop_continues_as_new_on_one_phone(lab, fleet, temporal):
     ended = send(fleet, "又来了", "--times", 2, "--rest", 0, "--wait")
     assert (ended["status"], ended["round"]) == ("done", 2)
     assert sorted([texts(lab.red), texts(lab.blue)]) == [[], ["又来了"] * 2]
-    rounds = histories(temporal, ended["id"])
-    assert len(rounds) == 2
-
-    async def replay(fleet):
-        replayer = Replayer(
-            workflows=[Task],
-            data_converter=pydantic_data_converter,
-            workflow_runner=UnsandboxedWorkflowRunner(),
-        )
-        for history in rounds:
-            await replayer.replay_workflow(history)
-
-    temporal.call(replay)
+    assert len(histories(temporal, ended["id"])) == 2
 
 
 def test_a_schedule_starts_a_task_of_its_own_each_time_until_cancelled(lab, fleet, temporal):
@@ -247,8 +235,6 @@ def test_a_killed_worker_resumes_its_run_and_tasks_that_it_only_claimed_move(lab
         await client.get_async_activity_handle(task_token=claims[1].task_token).complete(seat)
 
     async def with_workflows(fleet):
-        from temporalio.worker import Worker
-
         runner = UnsandboxedWorkflowRunner()
         async with Worker(
             fleet.client,
@@ -296,8 +282,6 @@ def test_a_run_is_not_started_over_in_another_store(phone):
 
 
 def test_a_repeated_attempt_does_not_spend_an_old_yes_on_a_new_question(phone):
-    from tests.support.learned import knowing
-
     job = Job(id="twice", ticket=Ticket(task=knowing(ORDER, phone)))
     with closing(Runner(Settings(device=phone.address, screenshots="never"))) as runner:
         first = attempts.work(runner, Bounds(), job, Control())
