@@ -7,9 +7,9 @@ workers. Each order asks for a label that one phone of each worker has, so a tas
 would show on the other phone. Every such pair has one order under way at all times.
 
 A strike comes up to `LATEST_STRIKE` after some run's input of a random number; half are aimed at
-the inputs that order and pay. In turn it is a SIGKILL to that run's worker, a SIGKILL to Temporal,
-and an immediate shutdown of Postgres. What was struck is started again at once, and so is a worker
-that exits because a server was down as it started.
+the last three, around the commits. In turn it is a SIGKILL to that run's worker, a SIGKILL to
+Temporal, and an immediate shutdown of Postgres. What was struck is started again at once, and so is
+a worker that exits because a server was down as it started.
 
 Where a task pauses, a stand-in for its owner looks at the phone and approves only if the commit in
 question never arrived. A task is lost unless it ends "done" with one order, paid once, on its pair.
@@ -120,7 +120,7 @@ class Ordeal:
     async def strike(self, times: int) -> None:
         dice = random.Random(0)
         for kind in islice(cycle(KINDS), times):
-            point = dice.randint(dice.choice((1, self.inputs - 1)), self.inputs)
+            point = dice.randint(dice.choice((1, self.inputs - 2)), self.inputs)
             machine = await self.reaching(point)
             await asyncio.sleep(dice.uniform(0, LATEST_STRIKE))
             if kind == "worker":
