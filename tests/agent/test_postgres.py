@@ -185,7 +185,7 @@ def test_a_missing_extra_is_named(cli, monkeypatch):
     monkeypatch.setenv("DEJATAP_STORE", "postgresql://127.0.0.1/unused")
     monkeypatch.setitem(sys.modules, "langgraph.checkpoint.postgres", None)
     refused = cli("skills", "list")
-    assert refused.returncode == 2 and "dejatap[postgres]" in refused.stderr
+    assert refused.returncode == 2 and ".[postgres]" in refused.stderr
 
 
 @pytest.mark.usefixtures("sqlite_only")

@@ -110,4 +110,4 @@ sys.modules["opentelemetry"] = None
 print(listeners(), listeners())
 """
     ran = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
-    assert ran.stdout == "[] False\n[] []\n" and ran.stderr.count("dejatap[otel]") == 1
+    assert ran.stdout == "[] False\n[] []\n" and ran.stderr.count(".[otel]") == 1

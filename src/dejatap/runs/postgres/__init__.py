@@ -19,6 +19,6 @@ def reach(settings: Settings) -> "Server":
     except ImportError:
         raise SetupError(
             "DEJATAP_STORE needs the postgres extra.",
-            fix='Install it: pip install "dejatap[postgres]".',
+            fix='Install the postgres extra: pip install ".[postgres]" in dejatap\'s folder.',
         ) from None
     return Server.shared(settings.store.get_secret_value(), settings.store_timeout)

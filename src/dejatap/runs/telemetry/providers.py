@@ -45,7 +45,8 @@ def _own(signal: str) -> Any:
         return _provider(signal, [_exporter(signal, name.strip()) for name in named.split(",")])
     # The variables may be meant for another program, so no fault in them stops a run.
     except Exception as error:
-        advice = ' Install it: pip install "dejatap[otel]".' * isinstance(error, ImportError)
+        missing = isinstance(error, ImportError)
+        advice = ' In dejatap\'s folder, run: pip install ".[otel]".' * missing
         log.warning("OpenTelemetry %s are off: %s.%s", signal.lower(), error, advice)
         return None
 
