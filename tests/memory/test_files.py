@@ -45,6 +45,11 @@ def test_what_looks_like_another_type_stays_text(text):
     assert parse_skills(dump_skill(skill)) == [skill]
 
 
+def test_an_emoji_as_json_escapes_it_is_one_character():
+    (skill,) = parse_skills(changed("text: 搜索", 'text: "\\ud83d\\ude00"'))
+    assert skill.steps[3].tap.text == "😀"
+
+
 def test_a_slot_needs_no_quotes():
     assert parse_skills(changed('"{query}",', "{query},")) == parse_skills(TEXT)
 
@@ -101,6 +106,8 @@ done_when:"""
         ("  - tap: {text", "\t- tap: {text", "line 11: not valid YAML"),
         ("筛选", "筛\x00选", "line 13: not valid YAML"),
         ("筛选", '"\\ud800"', "line 13"),
+        ("text: 搜索", 'row: "\\ud800"', "line 11.*half a character"),
+        ("tap: {text: 搜索}", 'call: {action: a, args: {"\\ud800": b}}', "half a character"),
         ("name: ", "name:\u00a0", "no-break"),
         ("name: ", "name：", "full-width colon"),
         ("format: 1", "```yaml\nformat: 1", "Remove the ```"),

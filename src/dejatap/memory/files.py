@@ -175,27 +175,35 @@ class _Reading:
         if isinstance(node, yaml.MappingNode):
             if node.flow_style and len(node.value) == 1 and _is_empty(node.value[0][1]):
                 # YAML takes a slot without quotes, {query}, for a mapping.
-                return f"{{{node.value[0][0].value}}}"
+                return f"{{{self.text(node.value[0][0], where)}}}"
             return dict(self.fields(node, where))
         if "args" in where and isinstance(node, yaml.ScalarNode) and not node.style:
             with contextlib.suppress(ValueError, RecursionError):
                 if json.dumps(json.loads(node.value), allow_nan=False) == node.value:
                     return json.loads(node.value)
-        return node.value
+        return self.text(node, where)
+
+    def text(self, node: yaml.Node, where: Where) -> str:
+        """JSON writes an emoji as two escapes, which YAML leaves as two halves."""
+        try:
+            return str(node.value).encode("utf-16", "surrogatepass").decode("utf-16")
+        except UnicodeDecodeError:
+            raise self.error(where, "has a \\u escape that is only half a character") from None
 
     def fields(self, node: yaml.MappingNode, where: Where) -> Iterator[tuple[str, Any]]:
         for key, value in node.value:
             if not isinstance(key, yaml.ScalarNode):
                 raise self.error(where, "has a key that is not text; quote text that holds {")
-            field = (*where, key.value)
+            name = self.text(key, where)
+            field = (*where, name)
             twice = field in self.lines
             self.lines[field] = key.start_mark.line + 1
             if twice:
                 raise self.error(field, "is given twice")
             if not _is_empty(value):
-                yield key.value, self.data(value, field)
+                yield name, self.data(value, field)
             elif where == ("slots",):
-                yield key.value, {}
+                yield name, {}
             elif where:
                 raise self.error(field, "has no value; quote text that holds a comma or #")
 
