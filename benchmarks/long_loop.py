@@ -6,10 +6,12 @@
 The first round is explored with a scripted model. From then on that model only picks a post and
 writes the reply. Every hour of rounds meets the same faults in the same order, so that the first
 hour and the last can be compared. In each rest the posts age, gain likes, and up to three new ones
-arrive. Memory is the resident size of this process, as Linux gives it.
+arrive. Memory is the resident size of this process, as Linux gives it. A shared machine's speed
+drifts, so each rest also times one fixed piece of work, and a round's CPU time is given in those too.
 """
 
 import argparse
+import json
 import os
 import random
 import statistics
@@ -63,8 +65,16 @@ class Sample:
     status: str
     seconds: float
     cpu: float
+    yardstick: float
     memory: float
     disk: float
+
+
+def yardstick() -> float:
+    began = time.thread_time()
+    for _ in range(10):
+        sorted(json.dumps({str(n): [n, str(n)] for n in range(500)}).split())
+    return time.thread_time() - began
 
 
 def browsing() -> Judging:
@@ -119,7 +129,8 @@ class World(threading.Event):
             pages = int(Path("/proc/self/statm").read_text(encoding="utf-8").split()[1])
             memory = pages * os.sysconf("SC_PAGE_SIZE") / 1e6
             disk = sum(path.stat().st_size for path in self.home.rglob("*") if path.is_file()) / 1e6
-            self.samples.append(Sample(self._ended.status, self._seconds, self._cpu, memory, disk))
+            times = self._seconds, self._cpu, yardstick()
+            self.samples.append(Sample(self._ended.status, *times, memory, disk))
             self._ended, self._seconds, self._cpu = None, 0.0, 0.0
             if len(self.samples) % HOUR == 0:
                 print(_line(f"hour {len(self.samples) // HOUR}", self.samples[-HOUR:]), flush=True)
@@ -131,6 +142,7 @@ def _figures(samples: list[Sample]) -> dict[str, float]:
         "wall s, median": statistics.median(each.seconds for each in samples),
         "CPU s, mean": statistics.mean(each.cpu for each in samples),
         "CPU s, median": statistics.median(each.cpu for each in samples),
+        "CPU yardsticks": sum(each.cpu for each in samples) / sum(e.yardstick for e in samples),
         "memory MB": samples[-1].memory,
         "disk MB": samples[-1].disk,
     }

@@ -1,5 +1,6 @@
 """Loops: one run for each round, with a rest between them."""
 
+import gc
 import math
 import random
 import re
@@ -20,6 +21,8 @@ from dejatap.runs.result import Result
 DEFAULT_REST = (30.0, 60.0)
 # After failures in a row the rest doubles, from at least a second up to a quarter of an hour.
 LONGEST_BACK_OFF = 900
+# Screens point at themselves, and Python lets some 15 MB of those pile up before it looks.
+ROUNDS_BETWEEN_COLLECTIONS = 10
 BUSY_SECONDS = 2
 
 
@@ -88,7 +91,11 @@ def go_on(order: Order, lap: Lap, take: Callable[[Order], Lap], control: Control
         failures = failures + 1 if lap.result.status == "failed" else 0
         rest = rest_after(place.rest, failures) if lap.ran else 0
         last = lap.over and place.times is not None and place.number >= place.times
-        if last or (place.until and time.time() + rest >= place.until) or control.stop.wait(rest):
+        if last or (place.until and time.time() + rest >= place.until):
+            break
+        if lap.ran and place.number % ROUNDS_BETWEEN_COLLECTIONS == 0:
+            gc.collect()
+        if control.stop.wait(rest):
             break
         if lap.over:
             order = _round(order, place.model_copy(update={"number": place.number + 1}))
