@@ -11,9 +11,8 @@ from dejatap.memory import replay
 from dejatap.memory.replay.lists import scroll_on
 from dejatap.memory.replay.seeing import is_near_page
 from dejatap.memory.skill import Skill
-from dejatap.runs.events import Answered, Committing, Event, Judged, Recovering, Started, Trying
-from dejatap.runs.journal import Record
-from dejatap.screen import Signature, compare
+from dejatap.runs.events import Answered, Committing, Event, Recovering, Started, Trying
+from dejatap.screen import Signature
 
 MOST_REOPENINGS = 2
 MOST_MAP_STEPS = 8
@@ -22,7 +21,6 @@ MOST_LOOKS = 4
 # One for the keyboard, and two for the pages that a round has opened.
 MOST_BACKS = 3
 BACK = Call(action="press", args={"key": "back"})
-_FLIPPED = "The tap flipped another switch."
 
 
 def _on_app(action: str, app: str) -> Pending:
@@ -57,34 +55,6 @@ def go_home(work: Work, run: Run) -> None:
     """What is in front may hold on to the display, and let go only for the launcher."""
     if "press" in run.actions and not _count(work, run, "press"):
         work.queue = [Pending(call=Call(action="press", args={"key": "home"}), source="recovery")]
-
-
-def put_back_switch(work: Work, run: Run, record: Record) -> None:
-    """A tap meant for one switch has flipped the one beside it."""
-    call, now = record.acting.call, run.watch.screen
-    before = run.journal.screen(record.acting.before)
-    element = call.target and call.target.find(now)
-    switch = element and now.switch_of(element)
-    if (
-        not switch
-        or switch.checked == call.args["on"]
-        or compare(before, now).kind not in ("state", "content")
-    ):
-        return
-    were = {each.bounds: each.checked for each in before.elements if each.checkable}
-    flipped = [e for e in now.elements if e.checkable and were.get(e.bounds) == (not e.checked)]
-    if len(flipped) != 1:
-        return
-    run.journal.append(
-        Judged(step=record.acting.step, verdict="wrong", cause=_FLIPPED),
-        Recovering(level=1, cause=_FLIPPED),
-    )
-    undo = Call(
-        action="set", args={"on": not flipped[0].checked}, target=Target.of(now, flipped[0])
-    )
-    work.queue = [Pending(call=undo, source="dismissal")]
-    if record.acting.source == "replayed":
-        work.cursor = work.earlier
 
 
 def return_to_app(work: Work, run: Run, skill: Skill) -> bool:

@@ -1,38 +1,98 @@
-"""Signs that a replayed tap hit the control beside its own, which `done_when` cannot see."""
+"""Taps that hit the control beside their own, which `done_when` cannot see."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from heapq import nsmallest
 from math import dist
 
 from dejatap.actions import guard
-from dejatap.actions.call import Call
+from dejatap.actions.call import Call, Target
 from dejatap.agent.run import Run
-from dejatap.agent.state import Work
+from dejatap.agent.state import Pending, Work
 from dejatap.memory.replay.seeing import times_met
+from dejatap.runs.events import Judged, Noted, Recovering
 from dejatap.runs.journal import Record
-from dejatap.screen import Element, Screen
+from dejatap.screen import Element, Screen, Signature
 
 # One on each side.
 NEIGHBOURS = 4
+MOST_TRIES = 5
+_FLIPPED = "The tap flipped another switch."
+
+
+def put_back_switch(work: Work, run: Run, record: Record) -> None:
+    """After each step. A `set` that missed may have flipped another switch, which is put back.
+
+    That is owed until its page is seen as it was, whatever comes in between.
+    """
+    acting, now = record.acting, run.watch.screen
+    setting = acting.call.action == "set" and acting.source != "dismissal"
+    if setting and work.missed is None and not _is_set(acting.call, now):
+        work.missed = acting.step
+    if work.missed is None:
+        return
+    missed = run.journal.steps[work.missed - 1]
+    call, before = missed.acting.call, run.journal.screen(missed.acting.before)
+    if (is_set := _is_set(call, now)) is None:
+        return
+    # Other switches may rightly follow the one that was meant.
+    seen = run.journal.screen(acting.before) if is_set and not missed.judged else now
+    flipped = _flipped(before, seen, call)
+    switch = now.find(seen.locator(flipped[0])) if len(flipped) == 1 else None
+    if switch is None:
+        work.missed = None
+        return
+    if not missed.judged:
+        run.journal.append(Judged(step=work.missed, verdict="wrong", cause=_FLIPPED))
+    if missed is record and acting.source == "replayed" and work.earlier:
+        work.cursor = work.earlier
+    if sum(r.acting.source == "dismissal" for r in run.journal.steps[work.missed :]) < MOST_TRIES:
+        run.journal.append(Recovering(level=1, cause=_FLIPPED))
+        target = Target.of(now, switch)
+        undo = Call(action="set", args={"on": not flipped[0].checked}, target=target)
+        work.queue = [Pending(call=undo, source="dismissal")]
+
+
+def _is_set(call: Call, screen: Screen) -> bool | None:
+    element = call.target and call.target.find(screen)
+    switch = element and screen.switch_of(element)
+    return switch.checked == call.args.get("on") if switch else None
+
+
+def _flipped(before: Screen, after: Screen, call: Call) -> list[Element]:
+    """But for the call's own. Each is found by its locator, since the display may have turned."""
+    target = call.target and call.target.find(before)
+    own = target and before.switch_of(target)
+    others = (e for e in before.elements if e.checkable and e is not own)
+    pairs = ((e, after.find(before.locator(e))) for e in others)
+    return [new for old, new in pairs if new and new.checkable and new.checked != old.checked]
 
 
 def doubt(work: Work, run: Run) -> str:
     """Why the skill's own check is not enough this time, if it is not."""
+    if work.missed and run.journal.steps[work.missed - 1].judged:
+        return f"{_FLIPPED} It could not be put back."
     steps = [record for record in run.steps_of(work.index) if record.acting.source == "replayed"]
-    return _changed_in_passing(steps, run) or _only_went_back(steps, work, run)
+    for page, slip in _changed_in_passing(steps, run):
+        worked_on = (run.journal.screen(r.acting.before) for r in steps if r.acting.lasting)
+        if any(page.same_page(each.signature) for each in (run.watch.screen, *worked_on)):
+            return slip
+        # On a page that was only on the way it leaves the goal as it is, but the user should know.
+        run.journal.append(Noted(text=slip))
+    return _only_went_back(steps, work, run)
 
 
-def _changed_in_passing(steps: Sequence[Record], run: Run) -> str:
-    """A tap changed its page and did not leave it, as it did when it was taken again."""
+def _changed_in_passing(steps: Sequence[Record], run: Run) -> Iterator[tuple[Signature, str]]:
+    """Each tap that changed its page and did not leave it, as it did when it was taken again."""
     changes = [(r.acting, r.acted.change) for r in steps if r.acted and r.acting.call.target]
     leaving = {acting.origin for acting, change in changes if change == "page"}
     for acting, change in changes:
         if change in ("content", "state") and acting.origin in leaving and not acting.lasting:
-            screen = run.journal.screen(acting.before)
-            for other in _neighbours(acting.call, screen):
+            call, screen = acting.call, run.journal.screen(acting.before)
+            for other in _neighbours(call, screen):
                 if not guard.harmless(Call(action="tap"), screen, other):
-                    return f"{acting.call.describe()} may have hit 「{other.label}」 beside it."
-    return ""
+                    slip = f"{call.describe()} may have hit 「{other.label}」 beside it."
+                    yield screen.signature, slip
+                    break
 
 
 def _neighbours(call: Call, screen: Screen) -> list[Element]:

@@ -82,6 +82,8 @@ class Work(BaseModel):
 
     queue: list[Pending] = []
     cleared: Cleared | None = None
+    missed: int | None = None
+    """A `set` step that left its switch as it was, until its page is seen to be unharmed."""
     question: Asked | None = None
 
     notes: list[str] = []

@@ -14,7 +14,7 @@ from pydantic_core import to_jsonable_python
 from dejatap.actions import guard
 from dejatap.actions.call import Call
 from dejatap.actions.registry import Action
-from dejatap.agent import consent, handled, recovery, replaying, watching
+from dejatap.agent import consent, handled, recovery, replaying, slips, watching
 from dejatap.agent.redrawing import Redrawing
 from dejatap.agent.run import Halt, Run
 from dejatap.agent.state import Cleared, Outcome, Pending, Work
@@ -39,8 +39,8 @@ def send(work: Work, run: Run) -> bool:
     run.may_go_on()
     element, run.aim = run.aim[1], None
     lasting = bool(cleared.commit) or not _is_repeatable(pending, run.watch.screen, element)
-    if lasting:
-        # A dark display may keep its tree, and would swallow an input that cannot be sent again.
+    if lasting or any(record.verdict == "no_change" for record in run.journal.steps[-1:]):
+        # A dark display may keep its tree, and swallows inputs.
         with suppress(ActionError):
             run.device.wake()
     shot = _shoot(pending, run)
@@ -191,8 +191,8 @@ def check(work: Work, run: Run) -> None:
         # Suggestions under a field are no new screen to the steps that submit it.
         for later in work.queue:
             later.on = later.on and acted.after
-    if pending.call.action == "set" and pending.source != "dismissal" and not work.errand:
-        recovery.put_back_switch(work, run, record)
+    if not work.errand:
+        slips.put_back_switch(work, run, record)
     if pending.call.action == "open_app" and pending.source == "replayed" and not took:
         recovery.go_home(work, run)
     if run.order.extent == "action" and pending.source == "explored":
