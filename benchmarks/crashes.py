@@ -141,7 +141,7 @@ def _see_out(
         journal = runner.archive.open(result.run)
         if journal.is_over:
             break
-        approve = journal.open_question() is not None and _never_arrived(phone, journal)
+        approve = journal.open_question() is not None and never_arrived(phone, journal)
         approvals += approve
         result = runner.resume(result.run, Control(), approve or None)
     runner.archive.resolve(result.run)
@@ -151,7 +151,7 @@ def _see_out(
     return Trial(seed, struck, approvals, doubled, unlisted or not right)
 
 
-def _never_arrived(phone: VirtualPhone, journal: Journal) -> bool:
+def never_arrived(phone: VirtualPhone, journal: Journal) -> bool:
     sent, orders = journal.last(Committing), phone.state()["apps"][MARKET]["orders"]
     paying = sent is not None and sent.commit.stage not in ("buy", "order")
     return not any(order["paid"] or not paying for order in orders)

@@ -25,7 +25,7 @@ from dataclasses import dataclass
 from itertools import count, cycle, islice
 
 from benchmarks.chores import ALLOW, ORDER
-from benchmarks.crashes import _never_arrived
+from benchmarks.crashes import never_arrived
 from benchmarks.fleet_lab import Lab, Machine, insisting, lab
 from dejatap.fleet.client import Fleet
 from dejatap.fleet.payloads import Standing
@@ -95,7 +95,7 @@ class Ordeal:
             if _number(standing) <= approvals or approvals == MOST_APPROVALS:
                 break
             journal = await self.journal(standing.result.run)
-            if not all(_never_arrived(phone, journal) for phone in phones):
+            if not all(never_arrived(phone, journal) for phone in phones):
                 break
             await insisting(lambda number=approvals + 1: self.approve(key, number))
         return standing, approvals

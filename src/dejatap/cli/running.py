@@ -130,20 +130,20 @@ def loop(
     from dejatap.agent import looping, ordering
 
     order = ordering.order_of(task, **options_in(context))
-    between, seconds = _rest(rest), _seconds(duration)
+    between, seconds = rest_of(rest), seconds_of(duration)
     carry_out(
         order, context, lambda one: looping.as_loop(one, between, times, seconds, always=True)
     )
 
 
-def _rest(text: str) -> tuple[float, float]:
+def rest_of(text: str) -> tuple[float, float]:
     found = re.fullmatch(rf"{_NUMBER}(?:\s*[-–~]\s*{_NUMBER})?s?", text.strip())
     if not found:
         raise InputError(f"--rest cannot be {text!r}.", fix="Give seconds, such as 45 or 30-60.")
     return float(found[1]), float(found[2] or found[1])
 
 
-def _seconds(text: str | None) -> float | None:
+def seconds_of(text: str | None) -> float | None:
     if text is None:
         return None
     if not re.fullmatch(rf"(?:{_NUMBER}[smhd])+", text.strip().lower()):

@@ -259,6 +259,10 @@ class Step(OneOf):
                 words.append(f"({x}, {y})")
         if self.target:
             words.append(("in " if len(words) > 1 else "") + self.target.describe())
+        if self.needs:
+            words.append(f"on the page of {', '.join(self.needs)}")
+        if self.pages:
+            words.append("(going through the pages or tabs until it shows)")
         if self.commit:
             words.append(f"[{self.commit}]")
         return " ".join(words)
