@@ -7,7 +7,7 @@ The first round is explored with a scripted model. From then on that model only 
 writes the reply. Every hour of rounds meets the same faults in the same order, so that the first
 hour and the last can be compared. In each rest the posts age, gain likes, and up to three new ones
 arrive. Memory is the resident size of this process, as Linux gives it. A shared machine's speed
-drifts, so each rest also times one fixed piece of work, and a round's CPU time is given in those too.
+drifts, so each rest also times one fixed piece of work, as a yardstick for a round's CPU time.
 """
 
 import argparse

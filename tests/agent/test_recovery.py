@@ -40,7 +40,11 @@ def test_a_draw_of_faults_ends_as_its_kind_says(phone, draw):
 @pytest.mark.parametrize(
     ("draw", "status", "reason"),
     [
-        (faults.Draw(1072, "cart", "蛋挞", (("neighbour_tap", 4),)), "stopped", "may have hit"),
+        (
+            faults.Draw(1072, "cart", "蛋挞", (("neighbour_tap", 4), ("advert", 4))),
+            "stopped",
+            "may have hit",
+        ),
         (faults.Draw.of(1018), "paused", "nothing shows that the task is done"),
     ],
     ids=["on a button that adds again", "on Back, to a list with the same old message"],

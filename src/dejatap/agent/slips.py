@@ -1,5 +1,6 @@
 """Taps that hit the control beside their own, which `done_when` cannot see."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from heapq import nsmallest
 from math import dist
@@ -11,11 +12,13 @@ from dejatap.agent.state import Pending, Work
 from dejatap.memory.replay.seeing import times_met
 from dejatap.runs.events import Judged, Noted, Recovering
 from dejatap.runs.journal import Record
-from dejatap.screen import Element, Screen, Signature
+from dejatap.screen import Element, Screen, Signature, compare
+from dejatap.screen.obstacles import obstacle
 
 # One on each side.
 NEIGHBOURS = 4
 MOST_TRIES = 5
+_IN_PLACE = ("none", "state", "content", "scroll")
 _FLIPPED = "The tap flipped another switch."
 
 
@@ -82,17 +85,32 @@ def doubt(work: Work, run: Run) -> str:
 
 
 def _changed_in_passing(steps: Sequence[Record], run: Run) -> Iterator[tuple[Signature, str]]:
-    """Each tap that changed its page and did not leave it, as it did when it was taken again."""
-    changes = [(r.acting, r.acted.change) for r in steps if r.acted and r.acting.call.target]
-    leaving = {acting.origin for acting, change in changes if change == "page"}
-    for acting, change in changes:
-        if change in ("content", "state") and acting.origin in leaving and not acting.lasting:
-            call, screen = acting.call, run.journal.screen(acting.before)
-            for other in _neighbours(call, screen):
-                if not guard.harmless(Call(action="tap"), screen, other):
-                    slip = f"{call.describe()} may have hit 「{other.label}」 beside it."
-                    yield screen.signature, slip
-                    break
+    """Each tap that leads to another page, was taken again, and had changed its own meanwhile."""
+    tries: defaultdict[object, list[Record]] = defaultdict(list)
+    for record in steps:
+        if (target := record.acting.call.target) and not record.acting.lasting:
+            tries[record.acting.origin, target.label].append(record)
+    for records in tries.values():
+        if len(records) < 2 or any(_led_away(each, run) for each in records[:-1]):
+            continue
+        first, last = records[0].acting, records[-1]
+        then, later = run.journal.screen(first.before), run.journal.screen(last.acting.before)
+        stayed = last.acted is None or last.acted.change in _IN_PLACE
+        if stayed or compare(then, later).kind not in ("state", "content"):
+            continue
+        for other in _neighbours(first.call, then):
+            if not guard.harmless(Call(action="tap"), then, other):
+                slip = f"{first.call.describe()} may have hit 「{other.label}」 beside it."
+                yield then.signature, slip
+                break
+
+
+def _led_away(record: Record, run: Run) -> bool:
+    """To a page of the app, and not to an error in its place."""
+    if record.acted is None or record.acted.change != "page":
+        return False
+    found = obstacle(run.journal.screen(record.acted.after))
+    return found is None or found.kind == "loading"
 
 
 def _neighbours(call: Call, screen: Screen) -> list[Element]:
