@@ -126,6 +126,21 @@ def test_a_wall_is_left_to_a_person_and_the_run_goes_on_after_them(phone, agent_
     assert phone.state()["wall_taps"] == []
 
 
+def test_a_wall_left_up_in_one_app_holds_up_only_that_apps_tasks(phone, agent_with):
+    agent = agent_with()
+    phone.arm("login_wall", after=1)
+    assert agent.run("打开好物，搜索帐篷").status == "paused"
+    assert agent.run("打开好物，搜索水杯").status == "paused"
+    assert agent.run("open Settings, tap Network").status == "done"
+    assert phone.state()["wall_taps"] == []
+
+
+def test_the_rules_see_an_order_placed_after_a_search(phone, agent_with):
+    task = '打开好物，搜索帐篷，点击"青禾 帐篷 新品"，点击立即购买，点击提交订单'
+    assert agent_with().run(task, allow=["pay"]).status == "done"
+    assert len(phone.state()["apps"][SHOP]["orders"]) == 1
+
+
 def test_a_phone_that_drops_off_and_comes_back_is_read_afresh(phone, agent_with):
     task = knowing(SEARCH, phone)
     away = agent_with(on_step=lambda step: step.number == 3 and phone.control("drop", seconds=1))

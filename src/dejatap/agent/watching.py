@@ -8,6 +8,7 @@ from dejatap.agent import repeats
 from dejatap.agent.run import Halt, Run
 from dejatap.agent.state import Pending, Work
 from dejatap.agent.words import words
+from dejatap.errors import ActionError
 from dejatap.runs.events import Asked, Committing, Recovering
 from dejatap.screen import Element, Screen
 from dejatap.screen.obstacles import Obstacle, obstacle
@@ -16,6 +17,7 @@ from dejatap.screen.obstacles import Obstacle, obstacle
 RINGING_SHARE = 6
 MOST_DISMISSALS = 3
 MOST_RECONNECTS = 6
+_WALLS = ("captcha", "restricted", "login")
 _FOR_A_PERSON = {
     "captcha": "The app shows a captcha, which only a person may answer",
     "restricted": "The app says that the account is restricted",
@@ -35,7 +37,19 @@ def clear_the_way(work: Work, run: Run) -> bool:
         return bool(known) and _dismiss(work, run, "a known pop-up", known)
     if run.order.replay_only and found.kind in ("error", "offline", "frozen", "crashed"):
         raise Halt("failed", f"The app showed a fault: {found.text}")
+    if found.kind in _WALLS and _is_of_another_app(work, run):
+        return False
     return _HANDLERS[found.kind](work, run, found)
+
+
+def _is_of_another_app(work: Work, run: Run) -> bool:
+    """A wall that was up before the run began does not stand in the way of a task elsewhere."""
+    if run.journal.steps or not work.goal.app:
+        return False
+    try:
+        return run.device.find_app(work.goal.app).package != run.watch.screen.app
+    except ActionError:
+        return False
 
 
 def is_over_apps(screen: Screen) -> bool:
@@ -102,7 +116,8 @@ def _call(work: Work, run: Run, found: Obstacle) -> bool:
 
 
 def _for_a_person(work: Work, run: Run, found: Obstacle) -> bool:
-    text = f"{_FOR_A_PERSON[found.kind]}: “{found.text}”. Deal with it on the phone."
+    app = run.watch.screen.app
+    text = f"{_FOR_A_PERSON[found.kind]}: “{found.text}”, in {app}. Deal with it on the phone."
     run.ask(Asked(wants="person", text=text, subject=found.kind))
     return True
 

@@ -58,7 +58,7 @@ def _effect(last: Instruction, step: Past, case: Case) -> list[str]:
             return [last.text, *new]
         return new if screen.shows(last.text, fields=True) else []
     typed = [str(each.call.args["text"]) for each in case.steps if each.call.action == "type"]
-    if step.call.commit and typed and screen.shows(typed[-1]):
+    if step.call.commit == "send" and typed and screen.shows(typed[-1]):
         return [typed[-1]]
     if last.kind == "cart":
         # An open sheet may be asking for a size, with prices and counts of its own.
