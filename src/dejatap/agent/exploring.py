@@ -49,7 +49,7 @@ def decide(work: Work, run: Run) -> None:
 
 def _refuse_to_improvise(work: Work, run: Run) -> None:
     """The rules read a task by its letter. A skill that they did not find knows more than that."""
-    if work.cursor and not run.has_model and not run.skill(work.skills[0]).by_rules:
+    if work.cursor and not run.has_model and not run.skill(work.skills[0]).is_open_to_rules:
         raise NeedsModel("Going on needs a model.", fix="Set one with --model or DEJATAP_MODEL.")
 
 

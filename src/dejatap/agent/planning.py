@@ -17,7 +17,7 @@ def recall(text: str, into: Supervision, run: Run) -> None:
     match = run.memory.recall(text, lambda app: learning.app_version(run, app))
     skill, slots, verdict = match.skill, match.slots, match.verdict
     if skill and verdict == "confirm":
-        if match.worded and not (run.has_model or skill.by_rules or run.order.replay_only):
+        if match.worded and not (run.has_model or skill.is_open_to_rules or run.order.replay_only):
             # The rules would take by its letter a task that the skill shows to mean more.
             raise NeedsModel(
                 f"Telling whether the skill {skill.name} fits these values needs a model.",

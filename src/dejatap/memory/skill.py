@@ -34,11 +34,16 @@ class Skill(BaseModel):
     run: str = ""
     """The run that taught it."""
     by_rules: bool = False
-    """The built-in rules found it, so they may also mend it."""
     says: list[Text] = Field(min_length=1)
     slots: dict[Name, Slot] = {}
     steps: list[Step] = Field(min_length=1)
     done_when: list[Sign] = []
+
+    @property
+    def is_open_to_rules(self) -> bool:
+        """What a model or a person's taps taught may hold more than the built-in rules can see."""
+        written = not (self.goals or any(step.page for step in self.steps))
+        return self.by_rules or written
 
     @field_validator("says", "tags", mode="before")
     @classmethod
