@@ -52,8 +52,14 @@ def phone(bench, use_server):
     use_server(port)
     phone.control("come_back")
     phone.reset()
-    persist(lambda: mend(Link(AdbServer.from_environment(), phone.address, 20)))
+    await_link(phone)
     return phone
+
+
+def await_link(phone):
+    """The server may still list a link that the phone has just cut."""
+    link = Link(AdbServer.from_environment(), phone.address, 20)
+    persist(lambda: (mend(link), link.shell("true")))
 
 
 @pytest.fixture
@@ -64,6 +70,7 @@ def connect(phone):
     def connect(profile=None, **settings):
         if profile:
             phone.reset(profile=profile)
+            await_link(phone)
         devices.append(open_device(phone.address, Settings(**settings)))
         return devices[-1]
 
