@@ -22,6 +22,12 @@ from tests.support.rig import Rig, rig_up, until
 
 SEARCH = "打开好物，搜索{item}"
 SEND = MESSAGE.wording.format("{text}")
+# A shell's background job, and so all that it starts, ignores Ctrl-C.
+HEEDING = """
+import signal, dejatap.cli
+signal.signal(signal.SIGINT, signal.default_int_handler)
+dejatap.cli.main()
+"""
 
 
 @pytest.fixture(scope="module")
@@ -71,8 +77,15 @@ def test_one_phone_explores_the_other_replays_and_a_key_holds_for_each(phones, c
     assert {result["device"] for result in results} == {phone.address for phone in phones}
     assert sorted(tuple(result["steps"].values()) for result in results) == [(0, 4), (4, 0)]
     assert json.loads(cli(*words).stdout) == results
-    assert cli(*words[:2], *on(phones[:1]), "--key", "k").returncode == 0
+    again = cli(*words[:2], *on(phones[:1]), "--key", "k")
+    assert again.returncode == 0 and "nothing was done anew" in again.stdout
     assert [searches(phone) for phone in phones] == [["帐篷"], ["帐篷"]]
+
+
+def test_doctor_checks_each_of_several_phones(phones, cli):
+    checked = cli("doctor")
+    assert checked.returncode == 0
+    assert all(f"{phone.address}: screenshot" in checked.stdout for phone in phones)
 
 
 def test_a_busy_or_missing_phone_holds_up_no_other(phones, cli):
@@ -136,6 +149,7 @@ def test_a_lost_phones_row_moves_only_if_it_cannot_have_committed(
 
     moved = unplugging(lambda: True, "早", "午")
     assert moved.returncode == 0 and lost.inputs() and sent([other]) == ["午", "早"]
+    assert f"{lost.address} dropped out" in moved.stderr
     lost.control("come_back")
     rigs[0].attach()
     for run in json.loads(cli("runs", "list", "--json").stdout):
@@ -174,15 +188,15 @@ def test_a_row_that_failed_harmlessly_is_tried_again(phones, cli, tmp_path):
 @pytest.mark.skipif(os.name == "nt", reason="it sends POSIX signals")
 def test_after_ctrl_c_and_a_kill_every_row_is_sent_once(phones, cli, tmp_path):
     knowing(MESSAGE, phones[0])
-    texts = [f"第{number}条" for number in range(6)]
+    texts = [f"第{number}条" for number in range(10)]
     words = "run", SEND, *on(phones), *sheet(tmp_path, "text", *texts), "--allow", "send"
     for sign, status in (signal.SIGINT, 130), (signal.SIGKILL, -signal.SIGKILL):
         before = sent(phones)
-        with subprocess.Popen([sys.executable, "-m", "dejatap", *words], cwd=tmp_path) as process:
+        with subprocess.Popen([sys.executable, "-c", HEEDING, *words], cwd=tmp_path) as process:
             until(lambda before=before: sent(phones) != before, seconds=120)
             process.send_signal(sign)
         assert process.returncode == status
-        assert "stopped" in [row["status"] for row in results_in(tmp_path)]
+        assert {"stopped", "not begun"} & {row["status"] for row in results_in(tmp_path)}
     for text, result in zip(texts, json.loads(cli(*words, "--json").stdout), strict=True):
         # A kill between noting a commit and sending it leaves a doubt that only a person may end.
         if result["status"] == "paused":

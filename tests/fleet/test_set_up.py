@@ -25,6 +25,7 @@ from dejatap.settings import Settings
         (("submit", " "), "empty"),
         (("submit", "x" * 30_000), "too long"),
         (("submit", "go", "--device", "a", "--label", "b"), "each choose"),
+        (("submit", "go", "--device", "a", "--device", "b"), "one phone"),
         (("submit", "go", "--label", "a b"), "--label"),
         (("submit", "go", "--label", "a,b,c,d,e,f"), "at most 5"),
         (("submit", "go", "--key", "a\nb"), "--key"),

@@ -67,6 +67,8 @@ class Lane:
     left: bool = False
     """It takes no more jobs: it is lost or busy, or its screen belongs to an unfinished run."""
     error: DejatapError | None = None
+    lost: str = ""
+    """Why its run failed for now, though another phone may since have done that row."""
     done: int = 0
 
 
@@ -158,6 +160,8 @@ class Batch:
             job.note(lane.journal or self._archive.open(result.run))
             lane.done += result.status == "done"
             lane.left = not job.over
+            if lane.left and result.status == "failed":
+                lane.lost = result.reason
         except DejatapError as error:
             lane.error, lane.left = error, True
             if lane.journal:

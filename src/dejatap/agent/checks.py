@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from dejatap.devices import open_device
+from dejatap.devices import list_devices, open_device
 from dejatap.devices.android.checks import check_phone
 from dejatap.errors import Check, DejatapError
 from dejatap.memory import Memory
@@ -33,13 +33,29 @@ def _public(text: str) -> str:
 
 
 def _device(settings: Settings) -> list[Check]:
-    if not (settings.device or "").startswith("browser:"):
+    if not settings.device:
+        return _phones(settings)
+    if not settings.device.startswith("browser:"):
         return check_phone(settings.device, settings)
     try:
         with closing(open_device(settings.device, settings)) as browser:
             return [Check("browser", True, f"It reads {browser.read().app}.")]
     except DejatapError as error:
         return [Check("browser", False, error.message, error.fix)]
+
+
+def _phones(settings: Settings) -> list[Check]:
+    """The only one, or each of several."""
+    serials = []
+    with suppress(DejatapError):
+        serials = [phone.serial for phone in list_devices(settings)]
+    if len(serials) < 2:
+        return check_phone(None, settings)
+    return [
+        replace(check, name=f"{serial}: {check.name}")
+        for serial in serials
+        for check in check_phone(serial, settings)
+    ]
 
 
 def _store(settings: Settings) -> list[Check]:

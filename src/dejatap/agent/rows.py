@@ -74,4 +74,5 @@ def _cells(job: Job) -> list[str]:
     result = job.outcome
     answer = "" if result.answer is None else result.answer
     text = answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)
-    return [result.status, text, " · ".join(result.evidence), result.reason, result.run, job.phone]
+    status = result.status if job.result or job.trouble else "not begun"
+    return [status, text, " · ".join(result.evidence), result.reason, result.run, job.phone]

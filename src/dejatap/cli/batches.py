@@ -146,8 +146,8 @@ def _sum_up(batch: Batch, rows: Rows | None, aside: bool) -> None:
                 live.show_way_on(job.result.run, job.asked, aside)
     tell()
     for lane in batch.lanes:
-        if lane.error:
-            tell((f"{lane.phone} dropped out: ", "bold red"), str(lane.error))
+        if cause := lane.error or lane.lost:
+            tell((f"{lane.phone} dropped out: ", "bold red"), str(cause))
     counts = Counter(
         job.outcome.status if job.result or job.trouble else "not begun" for job in batch.jobs
     )

@@ -123,7 +123,7 @@ def _until_signalled(work: Callable[["asyncio.Event"], Awaitable[None]]) -> int:
 @app.command()
 def submit(
     task: flags.Task,
-    device: Annotated[str | None, Option(help="The phone: SERIAL, or SERIAL@MACHINE.")] = None,
+    device: Annotated[list[str] | None, Option(help="One phone: SERIAL or SERIAL@MACHINE.")] = None,
     label: Labels = None,
     key: Annotated[str | None, Option(help="Its id. A second with it returns the first.")] = None,
     allow: flags.Allow = None,
@@ -146,9 +146,14 @@ def submit(
     from dejatap.cli import running, standings
     from dejatap.fleet.tickets import ticket_of
 
+    if device and (len(device) > 1 or "all" in device):
+        raise InputError(
+            "A task in the fleet runs on one phone.",
+            fix="Submit it once for each phone, or leave out --device for any free one.",
+        )
     ticket = ticket_of(
         task,
-        device,
+        device[0] if device else None,
         label or (),
         rest=None if rest is None else running.rest_of(rest),
         times=times,
@@ -237,7 +242,8 @@ def cancel(name: TaskId, as_json: flags.Json = False) -> None:
         if table := await fleet.timetable(name):
             await fleet.unschedule(name)
             return standings.show_timetable(table, "removed", as_json)
-        await fleet.cancel(name)
+        if not await fleet.cancel(name):
+            say("It had ended already.", aside=as_json)
         standing = await fleet.follow(name, lambda now: now.is_over, CONFIRM_SECONDS)
         return standings.show(standing, as_json)
 

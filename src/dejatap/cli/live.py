@@ -144,6 +144,11 @@ class Live:
             if self._journal is None:
                 raise
             result, status = self._journal.result(), INTERRUPTED
+        if self._journal is None:
+            say(
+                (f"Run {result.run} has ended, and nothing was done anew.", "dim"),
+                aside=self._as_json,
+            )
         self.show(result)
         if self._as_json:
             output.as_json(json.loads(result.summary()))

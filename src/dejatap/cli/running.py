@@ -102,6 +102,11 @@ def run(
 
     if results and not each:
         raise InputError("--results goes with --each.", fix="Add --each FILE, or use --json.")
+    if not each and (column := re.search(r"\{\w+\}", task)):
+        say(
+            (f"{column[0]} is taken as it stands. --each FILE would fill it in.", "yellow"),
+            aside=True,
+        )
     carry_out(ordering.order_of(task, **options_in(context)), context, looping.as_loop)
 
 

@@ -8,15 +8,13 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import typer
 
 from dejatap.cli import output
+from dejatap.cli.live import COLOURS, EXIT, cost_of
 from dejatap.cli.output import say
 from dejatap.fleet.payloads import Standing, Timetable
 from dejatap.runs.result import Result
 
 if TYPE_CHECKING:
     from dejatap.fleet.client import Fleet
-
-_EXIT = {"failed": 1, "stopped": 1, "paused": 3}
-_COLOURS = {"done": "green", "failed": "red", "stopped": "yellow", "paused": "yellow"}
 
 
 async def awaited(fleet: "Fleet", standing: Standing) -> Standing:
@@ -36,16 +34,18 @@ async def awaited(fleet: "Fleet", standing: Standing) -> Standing:
 
 def finish(standing: Standing, as_json: bool) -> NoReturn:
     show(standing, as_json)
-    raise typer.Exit(_EXIT.get(standing.status, 0))
+    raise typer.Exit(EXIT.get(standing.status, 0))
 
 
 def show(standing: Standing, as_json: bool) -> None:
     if as_json:
         return output.as_json(_fields(standing))
-    say((_headline(standing), f"bold {_COLOURS.get(standing.status, '')}"))
+    say((_headline(standing), f"bold {COLOURS.get(standing.status, '')}"))
     if result := standing.result:
-        counts = f"{result.steps.explored} explored, {result.steps.replayed} replayed"
-        say(f"Run {result.run}: {counts}, {result.model_calls} model calls, {result.seconds:.1f} s")
+        # A loop that goes on still holds the round before.
+        earlier = not standing.is_over and result.status == "done"
+        name = "The last round, run" if earlier else "Run"
+        say(f"{name} {result.run}: {cost_of(result)}")
         if (answer := result.answer) is not None:
             text = answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)
             say(("Answer: ", "bold"), text)

@@ -135,7 +135,8 @@ class Fleet:
         if asked.number != number:
             raise InputError(
                 f"Task {name} is at its question {asked.number}, not {number}: {asked.text}",
-                fix=f"See `dejatap fleet status {name}`, and give --question {asked.number}.",
+                fix=f"Read it with `dejatap fleet status {name}`. Then give --question"
+                f" {asked.number} to say yes, with --deny to say no.",
             )
         if yes and asked.wants == "answer" and text is None:
             raise InputError(f"Task {name} waits for an answer: {asked.text}", "Use --answer TEXT.")
@@ -146,10 +147,13 @@ class Fleet:
             await handle.signal("reply", Reply(to=asked, yes=yes, text=text))
         return standing
 
-    async def cancel(self, name: str) -> None:
-        if not (await self.standing(name)).is_over:
-            async with answering(self.client):
-                await self.client.get_workflow_handle(_id(name)).cancel()
+    async def cancel(self, name: str) -> bool:
+        """False if it had ended."""
+        if (await self.standing(name)).is_over:
+            return False
+        async with answering(self.client):
+            await self.client.get_workflow_handle(_id(name)).cancel()
+        return True
 
     async def unschedule(self, name: str) -> None:
         async with answering(self.client):

@@ -38,6 +38,7 @@ async def serve(
         await client.count_workflows(f"WorkflowId = '{queues.PREFIX}'")
     with closing(Runner(settings)) as runner:
         store = attempts.marks_of(runner)[0]
+        tell(f"The store is {runner.archive.database.where}.")
     machine = Machine(client, settings, offer, store, tell)
     try:
         await machine.open()
@@ -96,7 +97,7 @@ class Machine:
                 phone = await self._add(serial) if new else self._phones[serial]
                 if new or phone.attached != (serial in ready):
                     self._note(phone, serial in ready)
-                if self._offer.devices and not (phone.attached or phone.is_working):
+                if not (phone.attached or phone.is_working):
                     self._call_back(serial)
         self._look_again()
 

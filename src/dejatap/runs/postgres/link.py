@@ -130,5 +130,6 @@ class Link:
 
     def unreachable(self, cause: str) -> StoreError:
         return StoreError(
-            f"{self.where} cannot be reached: {cause}.", fix="Try again when it is back."
+            f"{self.where} cannot be reached: {cause}.",
+            fix="Check DEJATAP_STORE, or try again when it is back.",
         )
