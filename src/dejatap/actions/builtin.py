@@ -21,6 +21,11 @@ def to_pixels(screen: Screen, x: int, y: int) -> Point:
     return min(x * width // 1000, width - 1), min(y * height // 1000, height - 1)
 
 
+def to_thousandths(screen: Screen, x: float, y: float) -> tuple[int, int]:
+    width, height = (max(side, 1) for side in screen.size)
+    return min(max(round(1000 * x / width), 0), 1000), min(max(round(1000 * y / height), 0), 1000)
+
+
 @BUILTIN.action("by label or package, from anywhere")
 def open_app(watch: Watch, app: str) -> None:
     package, before = watch.device.find_app(app).package, watch.screen.app

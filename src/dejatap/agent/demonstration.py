@@ -1,5 +1,6 @@
 """From a person's touches, and the screens between them, to steps."""
 
+from dejatap.actions.builtin import to_thousandths
 from dejatap.actions.call import Call, Taken, Target
 from dejatap.devices.android.touches import Touch
 from dejatap.devices.protocol import Key
@@ -142,13 +143,9 @@ def _call(touch: Touch, screen: Screen) -> Call:
             direction = sideways if abs(dx) > abs(dy) else upright
             target = Target.of(screen, scroller)
             return Call(action="scroll", args={"direction": direction}, target=target)
-        ends = (*_thousandths(touch.start, screen), *_thousandths(touch.end, screen))
+        ends = (*to_thousandths(screen, *touch.start), *to_thousandths(screen, *touch.end))
         return Call(action="swipe", args=dict(zip(("x1", "y1", "x2", "y2"), ends, strict=True)))
     if element and not screen.blind:
         return Call(action=touch.kind, target=Target.of(screen, element))
-    x, y = _thousandths(touch.start, screen)
+    x, y = to_thousandths(screen, *touch.start)
     return Call(action="tap_at", args={"x": x, "y": y, "long": touch.kind == "long_press"})
-
-
-def _thousandths(point: tuple[int, int], screen: Screen) -> tuple[int, int]:
-    return 1000 * point[0] // screen.size[0], 1000 * point[1] // screen.size[1]

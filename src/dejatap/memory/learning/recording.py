@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, JsonValue, ValidationError, model_validator
 
+from dejatap.actions.builtin import to_thousandths
 from dejatap.actions.call import Call, Taken, Target
 from dejatap.actions.scrolling import OPPOSITE, Direction, stroke
 from dejatap.errors import InputError
@@ -88,7 +89,7 @@ def _call(action: _Action, screen: Screen) -> Call:
         return Call(action="press", args={"key": action.type})
     if element := _tapped(screen, action.x, action.y, action.bounds):
         return Call(action=action.type, target=Target.of(screen, element))
-    x, y = _thousandths(screen, action.x, action.y)
+    x, y = to_thousandths(screen, action.x, action.y)
     return Call(action="tap_at", args={"x": x, "y": y, "long": action.type == "long_press"})
 
 
@@ -121,10 +122,5 @@ def _swipe(action: _Action, screen: Screen) -> Call:
         return Call(action="scroll", args=args, target=Target.of(screen, scroller))
     dx = {"right": 1, "left": -1}.get(action.direction, 0) * area.width * _SWIPE_SHARE
     dy = {"down": 1, "up": -1}.get(action.direction, 0) * area.height * _SWIPE_SHARE
-    ends = (*_thousandths(screen, x - dx, y - dy), *_thousandths(screen, x + dx, y + dy))
+    ends = (*to_thousandths(screen, x - dx, y - dy), *to_thousandths(screen, x + dx, y + dy))
     return Call(action="swipe", args=dict(zip(("x1", "y1", "x2", "y2"), ends, strict=True)))
-
-
-def _thousandths(screen: Screen, x: float, y: float) -> tuple[int, int]:
-    width, height = (max(side, 1) for side in screen.size)
-    return min(max(round(1000 * x / width), 0), 1000), min(max(round(1000 * y / height), 0), 1000)
