@@ -6,8 +6,8 @@
 The first round is explored with a scripted model. From then on that model only picks a post and
 writes the reply. Every hour of rounds meets the same faults in the same order, so that the first
 hour and the last can be compared. In each rest the posts age, gain likes, and up to three new ones
-arrive. Memory is the resident size of this process, as Linux gives it. A shared machine's speed
-drifts, so each rest also times one fixed piece of work, as a yardstick for a round's CPU time.
+arrive. Memory is this process's resident size without its files' pages, which Linux may take back.
+A shared machine's speed drifts, so each rest also times one fixed piece of work, as a yardstick.
 """
 
 import argparse
@@ -126,8 +126,8 @@ class World(threading.Event):
         self._seconds += time.monotonic() - self._since[0]
         self._cpu += time.process_time() - self._since[1]
         if self._ended and self._ended.final:
-            pages = int(Path("/proc/self/statm").read_text(encoding="utf-8").split()[1])
-            memory = pages * os.sysconf("SC_PAGE_SIZE") / 1e6
+            resident, shared = Path("/proc/self/statm").read_text(encoding="utf-8").split()[1:3]
+            memory = (int(resident) - int(shared)) * os.sysconf("SC_PAGE_SIZE") / 1e6
             disk = sum(path.stat().st_size for path in self.home.rglob("*") if path.is_file()) / 1e6
             times = self._seconds, self._cpu, yardstick()
             self.samples.append(Sample(self._ended.status, *times, memory, disk))

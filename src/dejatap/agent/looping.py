@@ -21,8 +21,6 @@ from dejatap.runs.result import Result
 DEFAULT_REST = (30.0, 60.0)
 # After failures in a row the rest doubles, from at least a second up to a quarter of an hour.
 LONGEST_BACK_OFF = 900
-# Screens point at themselves, and Python lets some 15 MB of those pile up before it looks.
-ROUNDS_BETWEEN_COLLECTIONS = 10
 BUSY_SECONDS = 2
 
 
@@ -93,7 +91,8 @@ def go_on(order: Order, lap: Lap, take: Callable[[Order], Lap], control: Control
         last = lap.over and place.times is not None and place.number >= place.times
         if last or (place.until and time.time() + rest >= place.until):
             break
-        if lap.ran and place.number % ROUNDS_BETWEEN_COLLECTIONS == 0:
+        if lap.ran:
+            # Screens point at themselves, and Python would let some 15 MB of them pile up.
             gc.collect()
         if control.stop.wait(rest):
             break
