@@ -160,11 +160,7 @@ def test_the_doctor_checks_the_store_and_shows_no_password(in_postgres, phone, c
 
     url = os.environ["DEJATAP_STORE"]
     sound = store_with(url)
-    with pytest.importorskip("psycopg").connect(url) as connection:
-        offered = connection.execute(
-            "select true from pg_available_extensions where name = 'vector'"
-        )
-        assert sound["pgvector"]["ok"] is (offered.fetchone() or [None])[0]
+    assert sound["pgvector"]["ok"] is (True if in_postgres.has_pgvector() else None)
     assert "0 skills in Postgres at 127" in sound["store"]["detail"]
     for wrong, cause in [
         (url.replace(PASSWORD, f"{PASSWORD}x"), "password authentication failed"),

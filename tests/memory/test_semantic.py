@@ -86,6 +86,9 @@ def test_embeddings_that_fail_leave_recall_to_the_words(caplog):
 
 
 def test_pgvector_is_used_where_the_user_may_and_models_of_two_widths_share_it(in_postgres):
+    if not in_postgres.has_pgvector():
+        pytest.skip("this PostgreSQL has no pgvector")
+
     class Wider(Scripted):
         def embed_query(self, text):
             return [*super().embed_query(text), 0.0]

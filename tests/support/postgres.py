@@ -124,6 +124,9 @@ class Postgres:
             cursor = connection.execute(statement)
             return cursor.fetchall() if cursor.description else []
 
+    def has_pgvector(self):
+        return bool(self.sql("select 1 from pg_available_extensions where name = 'vector'"))
+
     def new_database(self):
         name = f"store{next(self._numbers)}"
         self.sql(f"create database {name}")
