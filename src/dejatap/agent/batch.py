@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from dejatap.actions.secrets import Secrets
 from dejatap.agent.first_run import explored_once
+from dejatap.agent.intake import without_secrets
 from dejatap.agent.jobs import Job
 from dejatap.agent.ordering import keyed_on
 from dejatap.agent.run import Control
@@ -49,7 +49,7 @@ def on_each(
     order: Order, phones: Sequence[str], archive: Archive, shape: Callable[[Order], Order]
 ) -> list[Job]:
     """The order once for each phone, with one purse. `shape` may make a loop of it."""
-    task = Secrets.from_environment(order.secrets).redact(order.task.strip())
+    task = without_secrets(order).task
     purse = f"batch-{order.key or secrets.token_hex(6)}"
     order = order.model_copy(update={"task": task, "purse": purse})
     return [Job(shape(keyed_on(order, at, archive, among_others=True)), at) for at in phones]

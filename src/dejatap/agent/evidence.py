@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from dejatap.agent.run import Run
 from dejatap.agent.state import Work
-from dejatap.errors import ActionError
 from dejatap.reasoning.protocol import Review
 from dejatap.runs.journal import Record
 from dejatap.screen import Screen, compare, fold
@@ -73,16 +72,9 @@ def _cannot_be_done(work: Work, run: Run, own: Sequence[Record], now: Screen) ->
     for value in work.values.values():
         if value in work.goal.text and not now.shows(value):
             return f"No step was taken, and the screen does not show {value}."
-    if _is_elsewhere(work, run, now):
+    if run.is_elsewhere(work.goal.app, now):
         return f"No step was taken, and {work.goal.app} is not in front."
     return ""
-
-
-def _is_elsewhere(work: Work, run: Run, now: Screen) -> bool:
-    try:
-        return bool(work.goal.app) and run.device.find_app(work.goal.app).package != now.app
-    except ActionError:
-        return False
 
 
 def _passed_off(record: Record, run: Run, now: Screen) -> bool:

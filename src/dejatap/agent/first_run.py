@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import NamedTuple
 
-from dejatap.actions.secrets import Secrets
+from dejatap.agent.intake import without_secrets
 from dejatap.agent.run import Control
 from dejatap.agent.runner import Runner
 from dejatap.errors import StoreError
@@ -59,7 +59,7 @@ def alike(one: str, other: str) -> bool:
 
 
 def _await_turn(runner: Runner, order: Order, control: Control, exploring: ExitStack) -> None:
-    task = Secrets.from_environment(order.secrets).redact(order.task.strip())
+    task = without_secrets(order).task
     vain = 0
     while vain < MOST_VAIN_WAITS and not (control.stop.is_set() or _replays(runner, task)):
         # Looking at the roll and joining it are one move, or two callers would both find it empty.

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from dejatap.actions.call import Call, Target
 from dejatap.actions.registry import Registry
-from dejatap.actions.secrets import Secrets
+from dejatap.agent.intake import without_secrets
 from dejatap.errors import ActionError, InputError
 from dejatap.memory.files import dump_skill
 from dejatap.memory.skill import Skill
@@ -43,7 +43,7 @@ def keyed_on(order: Order, phone: str, archive: Archive, among_others: bool) -> 
     """Among other phones each has a key of its own. A retry finds the first run either way."""
     if not order.key:
         return order
-    task = Secrets.from_environment(order.secrets).redact(order.task.strip())
+    task = without_secrets(order).task
     plain = order.model_copy(update={"task": task})
     own = plain.model_copy(update={"key": f"{order.key}@{phone}"})
     if among_others:

@@ -26,7 +26,7 @@ from dejatap.runs.archive import Archive
 from dejatap.runs.events import Answered, Asked, Event, Recovering, Spent, Status
 from dejatap.runs.journal import Journal, Record
 from dejatap.runs.result import Result
-from dejatap.screen import Element
+from dejatap.screen import Element, Screen
 from dejatap.settings import Settings
 
 EPISODES_AT_HAND = 10
@@ -120,6 +120,13 @@ class Run:
     def episodes(self) -> list[Result]:
         """The last tasks on this device, oldest first, for a task that goes on from them."""
         return self.archive.latest(self.device.name, EPISODES_AT_HAND, EPISODE_SECONDS)
+
+    def is_elsewhere(self, app: str, screen: Screen) -> bool:
+        """Whether the app is one that the device has, and the screen is another's."""
+        try:
+            return bool(app) and self.device.find_app(app).package != screen.app
+        except ActionError:
+            return False
 
     def may_go_on(self) -> None:
         if self.control.stop.is_set():

@@ -8,7 +8,6 @@ from dejatap.agent import repeats
 from dejatap.agent.run import Halt, Run
 from dejatap.agent.state import Pending, Work
 from dejatap.agent.words import words
-from dejatap.errors import ActionError
 from dejatap.runs.events import Asked, Committing, Recovering
 from dejatap.screen import Element, Screen
 from dejatap.screen.obstacles import Obstacle, obstacle
@@ -37,19 +36,10 @@ def clear_the_way(work: Work, run: Run) -> bool:
         return bool(known) and _dismiss(work, run, "a known pop-up", known)
     if run.order.replay_only and found.kind in ("error", "offline", "frozen", "crashed"):
         raise Halt("failed", f"The app showed a fault: {found.text}")
-    if found.kind in _WALLS and _is_of_another_app(work, run):
+    # A wall that was up before the run began does not stand in the way of a task elsewhere.
+    if found.kind in _WALLS and not run.journal.steps and run.is_elsewhere(work.goal.app, screen):
         return False
     return _HANDLERS[found.kind](work, run, found)
-
-
-def _is_of_another_app(work: Work, run: Run) -> bool:
-    """A wall that was up before the run began does not stand in the way of a task elsewhere."""
-    if run.journal.steps or not work.goal.app:
-        return False
-    try:
-        return run.device.find_app(work.goal.app).package != run.watch.screen.app
-    except ActionError:
-        return False
 
 
 def is_over_apps(screen: Screen) -> bool:
