@@ -1,4 +1,4 @@
-"""What the frozen home's runs were given, for the script that made it and the tests that open it."""
+"""What the frozen runs were given, for the script that made them and the tests that go on."""
 
 from tests.support.scripted import Scripted, done, open_app, screen_of, tap
 
