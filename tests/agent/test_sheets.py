@@ -24,6 +24,7 @@ SAVED = {
     "GBK": TEXT.encode("gbk"),
     "semicolons": SEMICOLONS.encode(),
     "sep line": f"sep=;\r\n{SEMICOLONS}".encode(),
+    "copied from a chat": f"Here it is:\n\n```csv\n{TEXT}```\n\nAnything else?".encode(),
     "title, blanks and padding": (
         'Stock,,\n,,\n ITEM , Unit_Price ,\n\n帐篷 , 007,\n,,\n"a,b;""c""\nd",1.50,\n,,\n'.encode()
     ),
@@ -42,10 +43,22 @@ def test_every_way_of_saving_reads_the_same(tmp_path, form):
 
 @pytest.mark.parametrize(
     ("cell", "encoding"),
-    [("Müller", "cp1252"), ("Conceição", "cp1252"), ("T恤", "gbk"), ("1,5 l", "utf-8")],
+    [
+        ("Müller", "cp1252"),
+        ("Conceição", "cp1252"),
+        ("T恤", "gbk"),
+        ("1,5 l", "utf-8"),
+        ("テントとリュック", "shift_jis"),
+        ("Палатка", "cp1251"),
+    ],
 )
 def test_a_single_column_keeps_its_letters_and_commas(tmp_path, cell, encoding):
     assert cells_in(tmp_path, f"item\n{cell}\n".encode(encoding), "item") == [[cell]]
+
+
+def test_a_fence_inside_a_cell_stays(tmp_path):
+    code = "See\n```\nls\n```\nthere"
+    assert cells_in(tmp_path, f'item\n"{code}"\nb\n'.encode(), "item") == [[code], ["b"]]
 
 
 @pytest.mark.parametrize(
@@ -58,7 +71,8 @@ def test_a_single_column_keeps_its_letters_and_commas(tmp_path, cell, encoding):
         (b'item,n\na,1\n"b,2\nc,3', "line 3"),
         (b"item,n\na,1\nTotal,1", "row of totals"),
         (b"PK\x03\x04", "workbook"),
-        ("item\nテントとリュック".encode("shift_jis"), "encoding"),
+        (b"item\n\x00\x01\x02\x00\x00\xff", "encoding"),
+        (b"```\nitem,n\na,1\nb,c,2\n```", "line 4: 3 cells"),
     ],
 )
 def test_what_cannot_be_read_for_sure_is_refused(tmp_path, data, said):

@@ -2,12 +2,13 @@
 
 import csv
 import io
-import json
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+import chardet
 
 from dejatap.errors import InputError
 from dejatap.screen import fold
@@ -15,10 +16,11 @@ from dejatap.screen import fold
 SEPARATORS = ",;\t|"
 # A title and a few notes may stand above the header.
 HEADER_WITHIN = 10
-# Text in another code page, read as GBK, has far more characters outside the common set.
-COMMON_SHARE = 0.75
+# What Excel saves in. The fewer there are to tell apart, the shorter a file may be.
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "gb18030", "cp1252", "cp932", "cp1251")
 _SAVE = "Save it as CSV UTF-8."
-_FOREIGN = re.compile(r"[^\x00-\x7f]+")
+# A table that was copied out of a chat answer stands between two such lines.
+_FENCED = re.compile(r"(?ms)\A(.*?)^[ \t]*```[^`\n]*$(.*?)^[ \t]*```\s*$.*")
 _TOTAL = re.compile(r"(?i)(?:(?:grand |sub)?totals?|合计|总计|小计|汇总)[:：]?")
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@－＝＋＠]")
@@ -44,8 +46,8 @@ class Sheet:
 def read_sheet(path: Path, columns: Collection[str]) -> Sheet:
     """The rows under the header that has these columns, in any case and spacing."""
     text, separators = _text(path), SEPARATORS
-    if declared := re.match(r'(?i)"?sep=([^"\r\n])"?[,;\t ]*(?=[\r\n])', text):
-        text, separators = text[declared.end() :], declared[1]
+    if declared := re.match(r'(?i)(\n*)"?sep=([^"\n])"?[,;\t ]*(?=\n)', text):
+        text, separators = declared[1] + text[declared.end() :], declared[2]
     found = [(each, head) for each in separators if (head := _header(text, each, columns))]
     if not found:
         raise _missing(path, text, separators, columns)
@@ -93,30 +95,20 @@ def _text(path: Path) -> str:
         raise InputError(f"Cannot read {path}: {error.strerror}.", fix="Check the path.") from None
     if data.startswith(_WORKBOOKS):
         raise InputError(f"{path} is a workbook, not CSV.", fix=_SAVE)
-    try:
-        text: str | None = data.decode(json.detect_encoding(data))
-    except UnicodeDecodeError:
-        text = _in_code_page(data)
-    if text is None or re.search("[\0\ud800-\udfff]", text):
-        raise InputError(f"The encoding of {path} is not UTF-8, UTF-16 or GBK.", fix=_SAVE)
-    return text.replace("\ufeff", "").rstrip("\x1a")
+    encoding = chardet.detect(data, include_encodings=ENCODINGS)["encoding"]
+    text = data.decode(encoding or "utf-8", "replace")
+    if re.search("[\0\ufffd]", text):
+        raise InputError(f"The encoding of {path} cannot be told.", fix=_SAVE)
+    return _without_fence(re.sub(r"\r\n?", "\n", text).replace("\ufeff", "").rstrip("\x1a"))
 
 
-def _in_code_page(data: bytes) -> str | None:
-    """GBK or Western European, where the text shows which."""
-    with suppress(UnicodeDecodeError):
-        text = data.decode("gb18030")
-        foreign = "".join(_FOREIGN.findall(text))
-        common = len(foreign.encode("gb2312", "ignore")) // 2
-        # Two accented letters within a word, as in Conceição, make one Chinese character.
-        apart = _FOREIGN.search(re.sub(r"(?<=[a-z])[^\x00-\x7f](?=[a-z])", "", text))
-        if apart and common >= COMMON_SHARE * len(foreign):
-            return text
-    with suppress(UnicodeDecodeError):
-        text = data.decode("cp1252")
-        signs_in_words = re.search(r"[^\x00-\x7f]{3}|[ƒ†‡ˆ‰‹›˜¤¦¨¬¯¶¸][^\s\d]", text)
-        return None if signs_in_words else text
-    return None
+def _without_fence(text: str) -> str:
+    """What stands between the ``` lines, on the same line numbers."""
+    found = _FENCED.match(text)
+    # A fence below the start of a quoted cell is part of that cell.
+    if found is None or found[1].count('"') % 2:
+        return text
+    return "\n" * found[1].count("\n") + found[2]
 
 
 def _heading(text: str) -> str:
@@ -125,7 +117,7 @@ def _heading(text: str) -> str:
 
 def _lines(text: str, separator: str, strict: bool = False) -> Iterator[Line]:
     """The rows that are not blank, without the blank cells at their ends."""
-    source = io.StringIO(text, newline=None)
+    source = io.StringIO(text)
     reader = csv.reader(source, delimiter=separator, skipinitialspace=True, strict=strict)
     line = 1
     try:
