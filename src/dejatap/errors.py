@@ -1,6 +1,8 @@
 """The errors that every layer shares. Each says what happened and what to do about it."""
 
+import sqlite3
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,18 @@ class SetupError(DejatapError):
 
 class StoreError(DejatapError):
     """The store cannot be reached or written just now."""
+
+
+def store_error(error: Exception, file: Path | str) -> StoreError:
+    """What went wrong with one of the store's files, and what helps against just that."""
+    code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+    if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+        fix = "Move it away, with its -wal and -shm files, and a new one is made."
+        return StoreError(f"{file} is damaged: {error}.", fix)
+    fix = "Check that it can be reached and written, then try again."
+    if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR):
+        fix = "Free some disk space, for one with `dejatap runs prune`."
+    return StoreError(f"Cannot read or write {file}: {error}.", fix)
 
 
 class ActionError(DejatapError):

@@ -10,6 +10,7 @@ from benchmarks.chores import MESSAGE, SEARCH
 from dejatap.errors import InputError
 from dejatap.runs.archive import DAY
 from dejatap.runs.events import Committing
+from dejatap.settings import Settings
 from tests.support.learned import archive, events, knowing
 
 
@@ -116,3 +117,19 @@ def test_a_commit_that_cannot_be_journalled_is_not_sent(phone, agent_with):
     database.run("drop trigger no_room")
     assert agent.resume(stopped.run).status == "done"
     assert len(MESSAGE.effects(phone.state())) == 1
+
+
+@pytest.mark.usefixtures("sqlite_only")
+@pytest.mark.parametrize("name", ["checkpoints.db", "runs.db", "memory.sqlite"])
+@pytest.mark.parametrize("kept", [0, 4096], ids=["overwritten", "bad pages"])
+def test_a_damaged_file_is_named_and_moving_it_away_helps(phone, cli, name, kept):
+    run = ("run", "open Settings", "--device", phone.address)
+    assert cli(*run).returncode == 0
+    file = Settings.load().home / name
+    data = file.read_bytes()
+    file.write_bytes(data[:kept] + b"\xa5" * (len(data) - kept))
+    for ended in cli(*run), cli("doctor", "--device", phone.address):
+        said = "".join((ended.stdout + ended.stderr).split())
+        assert ended.returncode and name in said and "diskspace" not in said
+    file.rename(file.with_suffix(".damaged"))
+    assert cli(*run).returncode == 0

@@ -1,13 +1,14 @@
 """The checks behind `dejatap doctor`."""
 
 import re
+import sqlite3
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from dejatap.devices import list_devices, open_device
 from dejatap.devices.android.checks import check_phone
-from dejatap.errors import Check, DejatapError
+from dejatap.errors import Check, DejatapError, store_error
 from dejatap.memory import Memory
 from dejatap.reasoning.checks import check_model
 from dejatap.runs import postgres
@@ -60,12 +61,29 @@ def _phones(settings: Settings) -> list[Check]:
 
 def _store(settings: Settings) -> list[Check]:
     try:
+        for name in () if settings.store else ("runs.db", "checkpoints.db", "memory.sqlite"):
+            _check_file(settings.home / name)
         with closing(Archive(settings)) as archive, Memory.open(settings) as memory:
             archive.check_room()
             found = f"{len(memory.skills.all())} skills in {archive.database.where}"
             return [Check("store", True, found), *([_pgvector(settings)] if settings.store else [])]
     except DejatapError as error:
         return [Check("store", False, error.message, error.fix)]
+
+
+def _check_file(file: Path) -> None:
+    """Reads every page, since a run meets a damaged one only by chance."""
+    if not file.is_file():
+        return
+    try:
+        with closing(sqlite3.connect(file)) as connection:
+            (found,) = connection.execute("pragma quick_check(1)").fetchone()
+        if found != "ok":
+            damage = sqlite3.DatabaseError(found.splitlines()[-1])
+            damage.sqlite_errorcode = sqlite3.SQLITE_CORRUPT
+            raise damage
+    except sqlite3.Error as error:
+        raise store_error(error, file) from None
 
 
 def _pgvector(settings: Settings) -> Check:

@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable
+from itertools import count
 
 from dejatap.agent.run import Halt, Run
 from dejatap.agent.state import Supervision
@@ -13,6 +14,7 @@ from dejatap.errors import (
     NeedsModel,
     SetupError,
     StoreError,
+    store_error,
 )
 from dejatap.runs.events import Answered, Ended, Recovering, Started
 
@@ -26,8 +28,6 @@ def see_through(run: Run, master: Master, said: Answered | None) -> None:
         run.journal.append(said.model_copy(update={"text": run.secrets.redact(said.text)}))
     run.journal.append(Started(device=run.device.name, reasoner=run.reasoner.name))
     try:
-        if run.control.given:
-            run.archive.drop_checkpoints(run.journal.run)
         state = _carry_on(run, master)
     except BaseException as error:
         ended, go_on = _ending(error)
@@ -44,17 +44,21 @@ def see_through(run: Run, master: Master, said: Answered | None) -> None:
 def _carry_on(run: Run, master: Master) -> Supervision:
     """A link that breaks outside a reading is mended too, and the last checkpoint taken up."""
     start = Supervision(given=run.control.given)
-    for _ in range(MOST_LOST_LINKS):
+    for lost in count():
         try:
+            if run.control.given and not lost:
+                run.archive.drop_checkpoints(run.journal.run)
             return master(start, run)
+        except sqlite3.Error as error:
+            raise store_error(error, run.settings.home / "checkpoints.db") from None
         except DeviceLost as error:
-            if run.watch.stayed_away:
+            if run.watch.stayed_away or lost == MOST_LOST_LINKS:
                 raise
             run.journal.append(Recovering(level=0, cause=run.secrets.redact(error.message)))
             run.aim = None
             run.watch.read()
             run.watch.forget()
-    return master(start, run)
+    raise AssertionError("count() does not end")
 
 
 def _ending(error: BaseException) -> tuple[Ended, bool]:
@@ -68,9 +72,6 @@ def _ending(error: BaseException) -> tuple[Ended, bool]:
             return Ended(status="failed", reason=str(error), final=False), True
         case StoreError():
             return Ended(status="stopped", reason=str(error), final=False), True
-        case sqlite3.Error():
-            reason = f"Cannot write a checkpoint: {error}. Free some disk space."
-            return Ended(status="stopped", reason=reason, final=False), True
         case SetupError() | InputError():
             return Ended(status="failed", reason=str(error), final=False), False
         case DejatapError():

@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from dejatap.errors import DejatapError, SetupError, StoreError
+from dejatap.errors import DejatapError, SetupError, store_error
 
 if TYPE_CHECKING:
     from langgraph.store.base import BaseStore, Op
@@ -86,8 +86,5 @@ class Shelf:
             raise
         # Each kind of store has its own errors.
         except Exception as error:
-            raise StoreError(
-                f"Memory cannot be read or written: {error}.",
-                fix="Check that the store can be reached and has room, then try again.",
-            ) from error
+            raise store_error(error, "the memory's store (memory.sqlite by default)") from error
         return results

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock, Timeout
 
-from dejatap.errors import SetupError, StoreError
+from dejatap.errors import SetupError, store_error
 from dejatap.runs.database import prepare
 
 if TYPE_CHECKING:
@@ -62,10 +62,7 @@ class Sqlite:
             with self._lock:
                 return self._connection.execute(statement, values).fetchall()
         except sqlite3.Error as error:
-            raise StoreError(
-                f"Cannot write the runs in {self._home}: {error}.",
-                fix="Free some disk space, for one with `dejatap runs prune`.",
-            ) from None
+            raise store_error(error, self._home / "runs.db") from None
 
     @contextmanager
     def transaction(self, durable: bool = False) -> Iterator[None]:
