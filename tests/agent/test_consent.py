@@ -3,7 +3,7 @@
 import pytest
 
 from benchmarks.chores import FEED, MARKET, MESSAGE, ORDER, SHOP, buying
-from dejatap.runs.events import Committing
+from dejatap.runs.events import Committing, Trying
 from tests.support.learned import events, knowing
 from tests.support.scripted import Scripted, done, number_of, open_app, press, tap, type_
 
@@ -233,3 +233,17 @@ def test_a_task_whose_earlier_run_left_a_commit_unresolved_pauses(phone, agent_w
     first, second = (agent.run(task, allow="send") for _ in range(2))
     assert (second.status, second.history) == ("paused", []) and first.run in second.reason
     assert agent.resume(second.run, approve=True).status == "done"
+
+
+@pytest.mark.parametrize("fault", ["app_closes", "captcha", "error_page"])
+def test_a_callback_that_always_says_yes_cannot_keep_a_run_going(phone, agent_with, fault):
+    task, asked = knowing(MESSAGE, phone), []
+    phone.arm(fault, on="发送")
+
+    def yes(question):
+        asked.append(question)
+        assert len(asked) < 20
+        return True
+
+    result = agent_with(ask=yes, patience=0.2).run(task)
+    assert len(events(result, Trying)) <= 6

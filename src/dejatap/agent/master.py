@@ -11,7 +11,7 @@ from dejatap.agent.steering import await_caller, review_only, steer
 from dejatap.agent.worker import WORKER
 from dejatap.errors import NeedsModel
 from dejatap.reasoning.protocol import Failure, Goal
-from dejatap.runs.events import Asked, Recovering, Reflected, Trying
+from dejatap.runs.events import Asked, Recovering, Reflected, Started, Trying
 
 GIVEN = -1
 """The goal that the caller's own first actions are filed under."""
@@ -164,7 +164,12 @@ def recover(state: Supervision, run: Run) -> Literal["work", "plan"]:
     )
     sent = [record.committing for record in run.steps_of(state.index) if record.committing]
     exhausted = state.attempt >= run.settings.max_failures
-    if sent and not handled.settles(run) and (exhausted or not run.has_model):
+    # A person may grant more tries after a commit, but not without end.
+    granted = (
+        recovery.tries_since(run.journal.events, run.journal.last(Started))
+        < 2 * run.settings.max_failures
+    )
+    if sent and granted and not handled.settles(run) and (exhausted or not run.has_model):
         recovery.after_unseen_commit(again, run, sent[-1])
     elif exhausted:
         _give_up(state, run)

@@ -156,12 +156,12 @@ def after_unseen_commit(work: Work, run: Run, sent: Committing) -> None:
         " done. Check on the phone. Go on, which may send it a second time?"
     )
     asked, events = consent.approval(sent.commit, question), run.journal.events
-    if not _tries_since(events, run.journal.last(Started)):
+    if not tries_since(events, run.journal.last(Started)):
         # It may have come through while the run was paused, or the person has finished it.
         return
     since = events[events.index(sent) :]
     yeses = [each for each in since if isinstance(each, Answered) and each.subject == asked.subject]
-    if not yeses or _tries_since(events, yeses[-1]) > 1:
+    if not yeses or tries_since(events, yeses[-1]) > 1:
         run.ask(asked)
     origin = run.journal.steps[sent.step - 1].acting.origin
     if work.cursor and origin:
@@ -171,7 +171,7 @@ def after_unseen_commit(work: Work, run: Run, sent: Committing) -> None:
         work.cursor = work.cursor.but(at=origin[0], floor=floor, left="", rewinds=0)
 
 
-def _tries_since(events: Sequence[Event], mark: Event | None) -> int:
+def tries_since(events: Sequence[Event], mark: Event | None) -> int:
     later = takewhile(lambda event: event is not mark, reversed(events))
     return sum(isinstance(event, Trying) for event in later)
 

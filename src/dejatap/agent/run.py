@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 from dejatap.actions.guard import Policy
@@ -23,12 +24,14 @@ from dejatap.memory import Memory
 from dejatap.memory.skill import Skill
 from dejatap.reasoning.protocol import Past, Reasoner
 from dejatap.runs.archive import Archive
-from dejatap.runs.events import Answered, Asked, Event, Recovering, Spent, Status
+from dejatap.runs.events import Acting, Answered, Asked, Event, Recovering, Spent, Started, Status
 from dejatap.runs.journal import Journal, Record
 from dejatap.runs.result import Result
 from dejatap.screen import Element, Screen
 from dejatap.settings import Settings
 
+# Answers with no step between them. After that they come from a program, or do not help.
+MOST_ANSWERS = 5
 EPISODES_AT_HAND = 10
 # Nobody says "it" of a task that they gave longer ago than this.
 EPISODE_SECONDS = 3600
@@ -160,7 +163,11 @@ class Run:
     def ask(self, asked: Asked) -> Answered:
         """A person's answer, given now. With nobody there the run pauses instead."""
         self.journal.append(asked)
-        if self.control.person is None:
+        since = takewhile(
+            lambda e: not isinstance(e, Acting | Started), reversed(self.journal.events)
+        )
+        fruitless = sum(isinstance(event, Answered) for event in since)
+        if self.control.person is None or fruitless >= MOST_ANSWERS:
             raise Halt("paused", asked.text, final=False)
         began = time.monotonic()
         said = self.control.person(asked)
