@@ -191,3 +191,11 @@ def test_an_app_that_will_not_open_over_another_is_opened_from_the_launcher(andr
     )
     ran = cli("skills", "run", "notes.yaml", "--device", f"sim:{android}/episodes/note-plan")
     assert ran.returncode == 0 and "recovery  press key=home" in ran.stdout, ran.stdout
+
+
+def test_a_value_with_an_emoji_is_typed_once_by_the_rules_and_by_their_skill(phone, agent_with):
+    agent = agent_with()
+    for query, source in (("tent 😀", "explored"), ("🎒 bag", "replayed")):
+        result = agent.run(f"打开好物，搜索“{query}”")
+        typed = [step.source for step in result.history if step.action.startswith("type")]
+        assert (result.status, typed) == ("done", [source])

@@ -10,6 +10,7 @@ _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff]")
 # Control characters, icon-font glyphs, inline-image marks and invisible tag characters.
 _UNREADABLE = re.compile("[\x00-\x1f\x7f-\x9f\ue000-\uf8ff\ufffc\U000e0000-\U0010ffff]")
+_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _TOKEN = re.compile(rf"\d+(?:[.,:]\d+)*|[{_CJK}]|[^\W\d_{_CJK}]+|[+\-−%$¥€£₹₽]")
 _ID_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _SPACED_LETTER = re.compile(rf"[^\W\d_{_CJK}]")
@@ -25,6 +26,16 @@ _ZERO_CENTS = re.compile(r"\.0+(?!\d)")
 def fold(text: str) -> str:
     """The form in which texts are compared: any width, letter case or spacing is the same."""
     return " ".join(unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).casefold().split())
+
+
+def same_text(shown: str, meant: str) -> bool:
+    """Whether the screen's text is the one that was meant, as far as a dump can tell."""
+    return fold(shown) in (fold(meant), fold(_dotted(meant)))
+
+
+def _dotted(text: str) -> str:
+    """Android's dumps write each half of a surrogate pair, and so most emoji, as a dot."""
+    return text if text.isascii() else _ASTRAL.sub("..", text)
 
 
 def readable(text: str) -> str:
@@ -75,6 +86,11 @@ def short_hash(text: str) -> int:
 
 def says(texts: Sequence[str], wanted: str) -> bool:
     """Whether the texts, read in order, hold `wanted` other than inside a word or number."""
+    if (dotted := _dotted(wanted)) != wanted:
+        # Dots alone would be found in any "Loading...", so they count only as a whole text.
+        whole = any(same_text(text, wanted) for text in texts)
+        if whole or (tokens(dotted) and says(texts, dotted)):
+            return True
     needle = fold(wanted).replace(" ", "")
     if not needle:
         return False

@@ -9,7 +9,7 @@ import math
 
 from dejatap.screen.locator import Locator
 from dejatap.screen.meaning import Kinship, id_says, id_senses, is_interface, kinship, telling_words
-from dejatap.screen.text import fold, is_figure, is_price
+from dejatap.screen.text import fold, is_figure, is_price, same_text
 from dejatap.screen.traits import Traits
 
 ENOUGH = 5.0
@@ -55,7 +55,7 @@ def weigh(locator: Locator, traits: Traits) -> float:
 
 def _by_name(name: str, locator: Locator, traits: Traits) -> float:
     related = kinship(name, traits.name)
-    if related is Kinship.SAME:
+    if related is Kinship.SAME or same_text(traits.name, name):
         return _SAME_LABEL
     if fold(name) in map(fold, traits.names[1:]) and _is_demoted(locator, traits):
         return _REWORDED
@@ -201,7 +201,8 @@ def _is_value(text: str, locator: Locator) -> bool:
     """Whether it is the value, alone or in the wording that the locator has around it."""
     value = fold(locator.value)
     wordings = [fold(wording) for wording in (locator.text, locator.desc, locator.row)]
-    return fold(text) == value or (fold(text) in wordings and value in fold(text))
+    worded = any(same_text(text, wording) and value in wording for wording in wordings)
+    return same_text(text, value) or worded
 
 
 def _company(locator: Locator, traits: Traits) -> float:

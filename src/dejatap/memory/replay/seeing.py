@@ -4,9 +4,9 @@ import re
 
 from dejatap.memory.replay.cursor import Picture
 from dejatap.memory.steps import Sign
-from dejatap.screen import Element, Locator, Missing, Row, Screen, Signature, fold
+from dejatap.screen import Element, Locator, Missing, Row, Screen, Signature
 from dejatap.screen.pixels import find_patch
-from dejatap.screen.text import says
+from dejatap.screen.text import same_text, says
 
 _LAUNCHER = re.compile(r"launcher|trebuchet|\.home$")
 # Enough for a page whose target is found too. See `python -m benchmarks.episodes`.
@@ -62,8 +62,8 @@ def is_picked(screen: Screen, text: str) -> bool:
 
 def is_entered(screen: Screen, text: str) -> bool:
     """Whether a field holds just this text, or a search bar echoes it."""
-    held = [fold(element.value) for element in screen.elements if element.editable]
-    if fold(text) in held:
+    held = [element.value for element in screen.elements if element.editable]
+    if any(same_text(value, text) for value in held):
         return True
     return not held and any(screen.row_of(element) is None for element in _saying(screen, text))
 
@@ -105,8 +105,7 @@ def quote(sign: Sign, screen: Screen) -> str:
 
 
 def _saying(screen: Screen, text: str) -> list[Element]:
-    wanted = fold(text)
-    return [e for e in screen.elements if not e.editable and e.words and fold(e.words) == wanted]
+    return [e for e in screen.elements if not e.editable and e.words and same_text(e.words, text)]
 
 
 def _is_option(element: Element) -> bool:

@@ -11,7 +11,8 @@ from dejatap.reasoning.protocol import Ending, Past
 from dejatap.reasoning.rules import finding
 from dejatap.reasoning.rules.instructions import USE_A_MODEL, Instruction
 from dejatap.reasoning.rules.progress import KEYS, SWITCHING, took_effect, typed
-from dejatap.screen import Element, Screen, fold
+from dejatap.screen import Element, Screen
+from dejatap.screen.text import same_text
 
 # Pop-ups may undo a step once or twice. A step that is due yet again is not working.
 MOST_REPEATS = 3
@@ -79,7 +80,7 @@ class Move:
 
     def _search(self) -> Call | None:
         screen, query = self.screen, self.due.text
-        filled = [e for e in screen.elements if e.editable and fold(e.value) == fold(query)]
+        filled = [e for e in screen.elements if e.editable and same_text(e.value, query)]
         if filled and typed(self.due, self.since):
             last = self.since[-1]
             dead = last.call.action == "tap" and not took_effect(last)

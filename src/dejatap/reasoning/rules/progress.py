@@ -8,6 +8,7 @@ from dejatap.reasoning.protocol import Past
 from dejatap.reasoning.rules import finding
 from dejatap.reasoning.rules.instructions import OPENING, Instruction
 from dejatap.screen import Screen, fold
+from dejatap.screen.text import same_text
 
 KEYS = ("back", "home", "enter")
 SWITCHING = {"switch_on": True, "switch_off": False, "open_or_on": True}
@@ -70,10 +71,7 @@ def holds(instruction: Instruction, screen: Screen, step: Past | None) -> bool:
         return screen.shows(instruction.text)
     if instruction.kind == "type":
         fields = [element for element in screen.elements if element.editable]
-        # uiautomator2 writes each half of an emoji as a dot.
-        dotted = "".join(".." if ord(char) > 0xFFFF else char for char in instruction.text)
-        forms = fold(instruction.text), fold(dotted)
-        return any(e.password or fold(e.value) in forms for e in fields)
+        return any(e.password or same_text(e.value, instruction.text) for e in fields)
     labels = finding.named(screen, instruction.name) if action == "tap" else []
     return any(e.selected for label in labels for e in (label, *label.ancestors(2)))
 
