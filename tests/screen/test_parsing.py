@@ -150,3 +150,11 @@ def test_an_open_drawer_hides_the_page_whichever_comes_first():
     body = node("FrameLayout", (0, 80, 1080, 2400), button("Pay", (0, 300, 1080, 400)))
     for children in ([drawer, body], [body, drawer]):
         assert page(node("DrawerLayout", FULL, *children)).texts() == ["Inbox"]
+
+
+def test_a_window_on_another_display_is_no_part_of_the_screen():
+    screen = Screen.parse(
+        '<hierarchy><node package="cast" text="Film" bounds="[0,0][3840,2160]" display-id="2"/>'
+        '<node package="app" text="Cart" bounds="[0,0][1080,2400]" display-id="0"/></hierarchy>'
+    )
+    assert (screen.app, screen.size, screen.texts()) == ("app", (1080, 2400), ["Cart"])

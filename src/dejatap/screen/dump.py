@@ -112,6 +112,9 @@ class _Reader:
         if len(self._path) > MAX_DEPTH:
             raise InputError(f"The screen dump is over {MAX_DEPTH} levels deep.", fix=HOW_TO_DUMP)
         parent, siblings = self._path[-1]
+        if parent is None and _number(attributes.get("display-id")):
+            # Taps and screenshots go to the default display, so another's window is left out.
+            siblings = []
         siblings.append(_element(tag, attributes, parent, self._count))
         self._path.append((siblings[-1], []))
         self._count += 1
