@@ -16,7 +16,7 @@ from pathlib import Path
 
 from benchmarks.real import ANDROID
 from dejatap.actions.call import Call
-from dejatap.actions.guard import commit_of
+from dejatap.guard import commit_of
 from dejatap.screen import Screen
 from dejatap.screen.obstacles import obstacle
 

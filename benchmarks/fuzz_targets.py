@@ -180,7 +180,7 @@ def dumps():
 def skills():
     """Reading, and writing back what was read. Documented: `InputError`, from reading."""
     from dejatap.errors import InputError
-    from dejatap.memory.files import dump_skill, parse_skills
+    from dejatap.skills.files import dump_skill, parse_skills
 
     def read(data):
         try:

@@ -18,11 +18,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.chores import SHOP
-from dejatap.agent.batch import Batch
 from dejatap.agent.ordering import order_of
-from dejatap.agent.rows import Rows
 from dejatap.agent.runner import Runner
-from dejatap.agent.sheets import write_sheet
+from dejatap.jobs.batch import Batch
+from dejatap.jobs.rows import Rows
+from dejatap.jobs.sheets import write_sheet
 from dejatap.settings import Settings
 from dejatap.sim import VirtualPhone
 from tests.support.adb import adb_environment, adb_server

@@ -22,7 +22,7 @@ from langgraph.store.memory import InMemoryStore
 from pydantic import BaseModel
 
 from dejatap.memory import Match, Memory
-from dejatap.memory.skill import Skill
+from dejatap.skills.skill import Skill
 
 DATA = Path(__file__).parent / "data"
 

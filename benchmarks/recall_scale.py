@@ -19,8 +19,8 @@ from pathlib import Path
 
 from benchmarks.recall import library
 from dejatap.memory import Memory
-from dejatap.memory.skill import Skill
 from dejatap.memory.sqlite import open_store
+from dejatap.skills.skill import Skill
 
 TASKS = {
     "same words": ("打开蓝牙", "replay"),

@@ -9,8 +9,8 @@ import typer.main
 
 from dejatap.cli import _with_optional_values
 from dejatap.cli.app import app
-from dejatap.memory.files import parse_skills
 from dejatap.settings import Settings
+from dejatap.skills.files import parse_skills
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")])

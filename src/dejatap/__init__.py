@@ -4,14 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from dejatap.agent.agent import Agent
+    from dejatap.agent.api import Agent
     from dejatap.errors import DejatapError
     from dejatap.runs.result import Result
     from dejatap.screen import Screen
 
 __all__ = ["Agent", "DejatapError", "Result", "Screen"]
 _HOMES = {
-    "Agent": "agent.agent",
+    "Agent": "agent.api",
     "DejatapError": "errors",
     "Result": "runs.result",
     "Screen": "screen",

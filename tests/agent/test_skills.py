@@ -10,7 +10,7 @@ from benchmarks.healing import heal
 from benchmarks.replays import learn, replays
 from dejatap.agent.ordering import calls_of, order_for_skill
 from dejatap.agent.run import Control
-from dejatap.memory.files import parse_skills
+from dejatap.skills.files import parse_skills
 from tests.support.scripted import Scripted, done, open_app, tap, type_
 
 SHOP, NOTES = "com.example.shop", "com.example.notes"

@@ -9,11 +9,11 @@ from xml.etree import ElementTree
 import pytest
 
 from benchmarks.bench import run, runner_on
-from dejatap.agent.demonstration import Demonstration
 from dejatap.agent.run import Control
 from dejatap.agent.teaching import REACTION, from_touches
 from dejatap.devices.android.touches import Touch
 from dejatap.errors import InputError
+from dejatap.learning.demonstration import Demonstration
 from dejatap.screen import Bounds, Screen
 from dejatap.sim.apps.notes import PIN
 from dejatap.sim.apps.shop import PASSWORD

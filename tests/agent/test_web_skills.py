@@ -9,8 +9,8 @@ import pytest
 from benchmarks.bench import PATIENCE, run
 from benchmarks.miniwob import OnBrowser
 from dejatap.devices import open_device
-from dejatap.memory.files import dump_skill
 from dejatap.settings import Settings
+from dejatap.skills.files import dump_skill
 from tests.devices.test_browser import Site
 from tests.support.endpoint import Endpoint
 from tests.support.scripted import Scripted, number_of, open_app, tap, type_

@@ -88,7 +88,7 @@ def test_a_damaged_store_is_named_and_left_alone():
 def test_a_store_that_fails_says_so_in_a_sentence():
     memory = Memory.open(Settings())
     memory.close()
-    with pytest.raises(StoreError, match="cannot be read or written"):
+    with pytest.raises(StoreError, match="Cannot read or write the memory"):
         memory.recall("打开蓝牙")
 
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 
 import dejatap
 from dejatap.actions.builtin import BUILTIN
-from dejatap.agent.agent import Options
+from dejatap.agent.api import Options
 from dejatap.cli.app import app
 from dejatap.mcp.tools import TOOLS
 from dejatap.settings import Settings

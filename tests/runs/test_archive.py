@@ -7,8 +7,8 @@ from decimal import Decimal
 
 import pytest
 
-from dejatap.actions.guard import Commit
 from dejatap.errors import SetupError, StoreError
+from dejatap.guard import Commit
 from dejatap.runs.events import Committing, Ended, Noted, Started
 from dejatap.runs.journal import OverSpent
 from dejatap.runs.order import Order

@@ -13,7 +13,7 @@ from PIL import Image, ImageStat
 from dejatap import Agent
 from dejatap.actions.call import Call, Target
 from dejatap.errors import InputError
-from dejatap.memory.learning import steps_of_recording
+from dejatap.learning import steps_of_recording
 from dejatap.runs import events as e
 from dejatap.runs.archive import Archive
 from dejatap.runs.export import export_folder, trajectory_json

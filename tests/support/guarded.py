@@ -3,7 +3,7 @@
 from decimal import Decimal
 
 from dejatap.actions.call import Call
-from dejatap.actions.guard import Go, Ledger, Policy, Wanted, rule
+from dejatap.guard import Go, Ledger, Policy, Wanted, rule
 from dejatap.screen import Screen, compare
 from dejatap.sim.dumps import server_dump
 from tests.support.finger import Finger

@@ -9,7 +9,7 @@ from contextlib import closing
 from pathlib import Path
 from unittest import mock
 
-from dejatap.agent.copying import copy_store
+from dejatap.cli.copying import copy_store
 from dejatap.runs.archive import Archive
 from dejatap.runs.events import Recovering
 from dejatap.settings import Settings

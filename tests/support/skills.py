@@ -1,6 +1,6 @@
 """Small skills for tests of the library."""
 
-from dejatap.memory.skill import Skill
+from dejatap.skills.skill import Skill
 
 
 def skill(says="在好物搜索{query}", name="search", app="com.example.shop", button="搜索", **more):

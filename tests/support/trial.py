@@ -4,12 +4,12 @@ import io
 from datetime import date
 
 from dejatap.actions.call import Call, Taken, Target
-from dejatap.memory.files import dump_skill, parse_skills
-from dejatap.memory.learning import Success, learn
-from dejatap.memory.replay import Act, Judge, Misfit, next_move, rejoin, start
+from dejatap.learning import Success, learn
 from dejatap.screen import Locator, Screen
 from dejatap.sim.dumps import server_dump
 from dejatap.sim.handset import Handset
+from dejatap.skills.files import dump_skill, parse_skills
+from dejatap.skills.replay import Act, Judge, Misfit, next_move, rejoin, start
 
 TODAY = date(2025, 6, 1)
 SHOP, FOOD, FEED, NOTES, GAME = (

@@ -2,16 +2,16 @@
 
 from decimal import Decimal
 
-from dejatap.actions import guard
+from dejatap import guard
 from dejatap.actions.call import Call
-from dejatap.actions.guard import Ask, Commit, Go, Ledger, Refuse, Repeat, Wanted
-from dejatap.actions.guard.effects import TAPS, touched
 from dejatap.actions.watch import names_in
 from dejatap.agent import handled, watching
 from dejatap.agent.exploring import MOST_IDLE
 from dejatap.agent.run import OutOfSteps, Run
 from dejatap.agent.state import Cleared, Outcome, Pending, Work
 from dejatap.errors import ActionError
+from dejatap.guard import Ask, Commit, Go, Ledger, Refuse, Repeat, Wanted
+from dejatap.guard.effects import TAPS, touched
 from dejatap.runs.events import Answered, Asked, Committing, Noted, Reviewed
 from dejatap.screen import Element, Screen, compare
 from dejatap.screen.obstacles import retries

@@ -1,12 +1,11 @@
 """The items that a round of a loop dealt with, which later rounds leave alone."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from dejatap.agent.words import words
+from dejatap.language.words import LOOPS
 from dejatap.runs.archive import Archive
 from dejatap.runs.events import Committing
 from dejatap.runs.journal import Journal, Record
@@ -45,7 +44,7 @@ class Handled:
 @lru_cache(maxsize=256)
 def steady(text: str) -> str:
     """The text without its age and its likes. Nothing is left of a bare count."""
-    left = " ".join(re.sub(words("counters"), " ", fold(text)).split())
+    left = " ".join(LOOPS.pattern("counters").sub(" ", fold(text)).split())
     return "" if left.isdecimal() else left
 
 

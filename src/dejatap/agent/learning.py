@@ -9,12 +9,12 @@ from dejatap.agent import handled
 from dejatap.agent.run import Run
 from dejatap.agent.state import Reviewing, Supervision
 from dejatap.errors import ActionError, DeviceLost
-from dejatap.memory.learning import Success, learn, learn_plan
-from dejatap.memory.learning.interruptions import with_popups_marked
-from dejatap.memory.skill import Skill
+from dejatap.learning import Success, learn, learn_plan
+from dejatap.learning.interruptions import with_popups_marked
 from dejatap.runs.events import Asked, Learned
 from dejatap.runs.journal import Journal, Record
 from dejatap.screen import Screen
+from dejatap.skills.skill import Skill
 
 _FOUND = ("explored", "healed")
 NEXT_ITEM = "the next item that the task applies to"

@@ -3,7 +3,6 @@
 import gc
 import math
 import random
-import re
 import secrets
 import time
 from collections.abc import Callable
@@ -11,9 +10,9 @@ from typing import NamedTuple
 
 from dejatap.agent.run import Control
 from dejatap.agent.turns import Busy
-from dejatap.agent.words import words
 from dejatap.errors import InputError
-from dejatap.memory.amounts import amount_of
+from dejatap.language.numbers import amount_of
+from dejatap.language.words import LOOPS
 from dejatap.runs.archive import Archive
 from dejatap.runs.order import Order, Round
 from dejatap.runs.result import Result
@@ -33,10 +32,10 @@ def as_loop(
 ) -> Order:
     """The first round, where the caller or the task itself asks for a loop. Else the order."""
     task, said_times = order.task, None
-    if found := re.search(words("times"), task, re.I):
+    if found := LOOPS.pattern("times").search(task):
         count = amount_of(next(group for group in found.groups() if group))
         said_times = int(count.number) if count else 0
-    found = found or re.search(words("forever"), task, re.I)
+    found = found or LOOPS.pattern("forever").search(task)
     if found:
         task = (task[: found.start()] + task[found.end() :]).strip()
     if not (task and (found or always)):

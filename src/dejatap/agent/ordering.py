@@ -9,12 +9,12 @@ from dejatap.actions.call import Call, Target
 from dejatap.actions.registry import Registry
 from dejatap.agent.intake import without_secrets
 from dejatap.errors import ActionError, InputError
-from dejatap.memory.files import dump_skill
-from dejatap.memory.skill import Skill
-from dejatap.memory.wording import fill
 from dejatap.runs.archive import Archive
 from dejatap.runs.order import Order
 from dejatap.screen import Bounds, Locator
+from dejatap.skills.files import dump_skill
+from dejatap.skills.skill import Skill
+from dejatap.skills.wording import fill
 
 _LISTS = ("allow", "only_apps", "secrets", "notify")
 

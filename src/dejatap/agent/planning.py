@@ -4,12 +4,12 @@ from dejatap.agent import learning
 from dejatap.agent.run import Halt, Run
 from dejatap.agent.state import Supervision, Work
 from dejatap.errors import NeedsModel
-from dejatap.memory.files import parse_skills
-from dejatap.memory.skill import Skill
-from dejatap.memory.wording import fill, names_in
 from dejatap.reasoning.protocol import Brief, Goal, Plan
 from dejatap.runs.events import Planned, Recalled
 from dejatap.screen import fold
+from dejatap.skills.files import parse_skills
+from dejatap.skills.skill import Skill
+from dejatap.skills.wording import fill, names_in
 
 
 def recall(text: str, into: Supervision, run: Run) -> None:

@@ -7,12 +7,12 @@ from dejatap.actions.call import Call, Target
 from dejatap.agent import consent, repeats
 from dejatap.agent.run import Run
 from dejatap.agent.state import Pending, Work
-from dejatap.memory import replay
-from dejatap.memory.replay.lists import scroll_on
-from dejatap.memory.replay.seeing import is_near_page
-from dejatap.memory.skill import Skill
 from dejatap.runs.events import Answered, Committing, Event, Recovering, Started, Trying
 from dejatap.screen import Signature
+from dejatap.skills import replay
+from dejatap.skills.replay.lists import scroll_on
+from dejatap.skills.replay.seeing import is_near_page
+from dejatap.skills.skill import Skill
 
 MOST_REOPENINGS = 2
 MOST_MAP_STEPS = 8

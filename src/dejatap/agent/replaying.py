@@ -6,14 +6,14 @@ from typing import Any
 from dejatap.agent import recovery, repeats, rounds, watching
 from dejatap.agent.run import Halt, Run
 from dejatap.agent.state import Outcome, Pending, Work
-from dejatap.memory import replay
-from dejatap.memory.replay import Act, Cursor, Finished, Judge, Misfit, Move
-from dejatap.memory.skill import Skill
 from dejatap.reasoning.protocol import Judgment
 from dejatap.runs.events import NOTHING_CHANGED, Judged, Noted, Recalled, Recovering
 from dejatap.runs.journal import Record
 from dejatap.screen import compare
 from dejatap.screen.obstacles import obstacle
+from dejatap.skills import replay
+from dejatap.skills.replay import Act, Cursor, Finished, Judge, Misfit, Move
+from dejatap.skills.skill import Skill
 
 
 def begin(work: Work, run: Run) -> None:

@@ -8,10 +8,10 @@ from pydantic import JsonValue
 
 from dejatap.agent.learning import NEXT_ITEM
 from dejatap.agent.run import Run
-from dejatap.memory import replay
-from dejatap.memory.replay import Act, Cursor, Judge, Misfit, Move
-from dejatap.memory.replay.lists import LONGEST_OPTION, MOST_GATHERING
-from dejatap.memory.skill import Skill
+from dejatap.skills import replay
+from dejatap.skills.replay import Act, Cursor, Judge, Misfit, Move
+from dejatap.skills.replay.lists import LONGEST_OPTION, MOST_GATHERING
+from dejatap.skills.skill import Skill
 
 TELLING_LENGTH = LONGEST_OPTION // 2
 

@@ -11,7 +11,6 @@ from functools import cached_property
 from itertools import takewhile
 from typing import Any
 
-from dejatap.actions.guard import Policy
 from dejatap.actions.registry import Registry
 from dejatap.actions.secrets import Secrets
 from dejatap.actions.watch import Watch
@@ -20,8 +19,8 @@ from dejatap.agent.handled import Handled
 from dejatap.agent.state import Given
 from dejatap.devices import Device
 from dejatap.errors import ActionError, InputError
+from dejatap.guard import Policy
 from dejatap.memory import Memory
-from dejatap.memory.skill import Skill
 from dejatap.reasoning.protocol import Past, Reasoner
 from dejatap.runs.archive import Archive
 from dejatap.runs.events import Acting, Answered, Asked, Event, Recovering, Spent, Started, Status
@@ -29,6 +28,7 @@ from dejatap.runs.journal import Journal, Record
 from dejatap.runs.result import Result
 from dejatap.screen import Element, Screen
 from dejatap.settings import Settings
+from dejatap.skills.skill import Skill
 
 # Answers with no step between them. After that they come from a program, or do not help.
 MOST_ANSWERS = 5

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from heapq import nsmallest
 from math import dist
 
-from dejatap.actions import guard
+from dejatap import guard
 from dejatap.actions.call import Call, Target
 from dejatap.agent.run import Run
 from dejatap.agent.state import Pending, Work
-from dejatap.memory.replay.seeing import times_met
 from dejatap.runs.events import Judged, Noted, Recovering
 from dejatap.runs.journal import Record
 from dejatap.screen import Element, Screen, Signature, compare
 from dejatap.screen.obstacles import obstacle
+from dejatap.skills.replay.seeing import times_met
 
 # One on each side.
 NEIGHBOURS = 4

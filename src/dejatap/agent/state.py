@@ -6,11 +6,11 @@ from typing import Literal
 from pydantic import BaseModel, JsonValue
 
 from dejatap.actions.call import Call
-from dejatap.actions.guard import Commit
-from dejatap.memory.replay import Cursor
+from dejatap.guard import Commit
 from dejatap.reasoning.protocol import Goal, Plan
 from dejatap.runs.events import Asked, Source
 from dejatap.screen import Bounds, Signature
+from dejatap.skills.replay import Cursor
 
 
 class Pending(BaseModel):

@@ -11,7 +11,7 @@ from typing import Any
 from pydantic import JsonValue
 from pydantic_core import to_jsonable_python
 
-from dejatap.actions import guard
+from dejatap import guard
 from dejatap.actions.call import Call
 from dejatap.actions.registry import Action
 from dejatap.agent import consent, handled, recovery, replaying, slips, watching

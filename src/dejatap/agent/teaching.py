@@ -15,12 +15,12 @@ from typing import TYPE_CHECKING
 from dejatap.actions.call import Taken
 from dejatap.actions.secrets import Secrets
 from dejatap.actions.watch import Watch
-from dejatap.agent.demonstration import Demonstration, is_typing
 from dejatap.agent.run import Control
 from dejatap.agent.turns import turn_on
 from dejatap.devices.android import touches
 from dejatap.errors import ActionError, InputError
-from dejatap.memory.learning import Success, learn, steps_of_recording
+from dejatap.learning import Success, learn, steps_of_recording
+from dejatap.learning.demonstration import Demonstration, is_typing
 from dejatap.runs.events import Acted, Acting, Ended, Learned, Started
 from dejatap.runs.journal import Journal
 from dejatap.runs.order import Order

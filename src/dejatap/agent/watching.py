@@ -1,13 +1,12 @@
 """What gets in the way of any task: waited out, dismissed, or handed to a person."""
 
-import re
 from collections.abc import Callable
 
 from dejatap.actions.call import Call, Target
 from dejatap.agent import repeats
 from dejatap.agent.run import Halt, Run
 from dejatap.agent.state import Pending, Work
-from dejatap.agent.words import words
+from dejatap.language.words import LOOPS
 from dejatap.runs.events import Asked, Committing, Recovering
 from dejatap.screen import Element, Screen
 from dejatap.screen.obstacles import Obstacle, obstacle
@@ -113,7 +112,7 @@ def _for_a_person(work: Work, run: Run, found: Obstacle) -> bool:
 
 
 def _login(work: Work, run: Run, found: Obstacle) -> bool:
-    asked_to = run.secrets.placeholders or re.search(words("login"), run.order.task, re.I)
+    asked_to = run.secrets.placeholders or LOOPS.pattern("login").search(run.order.task)
     return not asked_to and _for_a_person(work, run, found)
 
 

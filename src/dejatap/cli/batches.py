@@ -13,12 +13,12 @@ from rich.live import Live
 from rich.table import Column, Table
 from rich.text import Text
 
-from dejatap.agent.batch import Batch, Lane
-from dejatap.agent.jobs import Job
-from dejatap.agent.rows import Rows
 from dejatap.cli import live, output
 from dejatap.cli.output import Piece, plain, say
 from dejatap.errors import InputError
+from dejatap.jobs.batch import Batch, Lane
+from dejatap.jobs.job import Job
+from dejatap.jobs.rows import Rows
 
 REDRAW_SECONDS = 0.25
 SAVE_SECONDS = 2

@@ -60,7 +60,7 @@ def doctor(
     device: flags.Device = None, model: flags.Model = None, as_json: flags.Json = False
 ) -> None:
     """Check adb, the phone, the model and the store, and say how to mend what fails."""
-    from dejatap.agent.checks import check_all
+    from dejatap.cli.doctor import check_all
     from dejatap.settings import Settings
 
     checks = check_all(Settings.load(device=device, model=model))

@@ -62,9 +62,9 @@ def _as_batch(
     shape: Callable[["Order"], "Order"],
     settings: dict[str, Any],
 ) -> NoReturn:
-    from dejatap.agent.batch import Batch, on_each, phones_named
-    from dejatap.agent.rows import Rows
     from dejatap.cli.batches import see_through
+    from dejatap.jobs.batch import Batch, on_each, phones_named
+    from dejatap.jobs.rows import Rows
 
     each, results = (given.get(name) and Path(given[name]) for name in ("each", "results"))
     rows = Rows(order, each, results) if each else None

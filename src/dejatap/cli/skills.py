@@ -15,7 +15,7 @@ from dejatap.errors import InputError
 
 if TYPE_CHECKING:
     from dejatap.memory import Memory
-    from dejatap.memory.skill import Skill
+    from dejatap.skills.skill import Skill
 
 app = typer.Typer(help="List, run and share skills.", no_args_is_help=True)
 Name = Annotated[str, Argument(help="A skill's name.", show_default=False)]
@@ -65,7 +65,7 @@ def list_(as_json: flags.Json = False) -> None:
 @app.command()
 def show(name: Name, version: Version = None, as_json: flags.Json = False) -> None:
     """Show a skill and its record."""
-    from dejatap.memory.files import dump_skill
+    from dejatap.skills.files import dump_skill
 
     with remembered() as memory:
         skill = _named(memory, name, version)
@@ -114,7 +114,7 @@ def run(
 ) -> None:
     """Run one skill with these values."""
     from dejatap.agent import ordering
-    from dejatap.memory.files import load_skills
+    from dejatap.skills.files import load_skills
 
     pairs = [each.partition("=") for each in [*(values or ()), *(slot or ())]]
     if odd := [text for text, equals, _ in pairs if not equals]:
@@ -137,8 +137,8 @@ def export(
     unmasked: flags.Unmasked = False,
 ) -> None:
     """Write skills as YAML."""
-    from dejatap.memory.files import dump_skill
-    from dejatap.memory.sharing import masked
+    from dejatap.learning.sharing import masked
+    from dejatap.skills.files import dump_skill
 
     with remembered() as memory:
         skills = [_named(memory, name, version) for name in names or ()] or memory.skills.all()
@@ -158,7 +158,7 @@ def import_(
     as_json: flags.Json = False,
 ) -> None:
     """Add the skills in these files. A skill grants no permission."""
-    from dejatap.memory.files import load_skills
+    from dejatap.skills.files import load_skills
 
     loaded = [skill for file in files for skill in load_skills(file)]
     with remembered() as memory:

@@ -21,7 +21,7 @@ def copy(
     as_json: flags.Json = False,
 ) -> None:
     """Copy a local store into the Postgres of DEJATAP_STORE. It is safe to run again."""
-    from dejatap.agent.copying import copy_store
+    from dejatap.cli.copying import copy_store
     from dejatap.settings import Settings
 
     things = copy_store(Settings.load(home=folder))

@@ -4,13 +4,13 @@ import secrets
 from contextlib import suppress
 
 from dejatap.agent import looping
-from dejatap.agent.first_run import explored_once
 from dejatap.agent.run import Control
 from dejatap.agent.runner import Runner
 from dejatap.agent.turns import Busy
 from dejatap.errors import DejatapError, DeviceLost, InputError, SetupError, StoreError
 from dejatap.fleet.bounds import Bounds
 from dejatap.fleet.payloads import Job, Question, Report
+from dejatap.jobs.first_run import explored_once
 from dejatap.memory.shelf import Shelf
 from dejatap.runs.events import Answered, Committing, Ended, Started
 from dejatap.runs.journal import Journal

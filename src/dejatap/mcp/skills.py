@@ -6,8 +6,8 @@ import re
 from mcp.types import Tool
 
 from dejatap.mcp.arguments import KEY
-from dejatap.memory.skill import Skill
-from dejatap.memory.slots import Slot
+from dejatap.skills.skill import Skill
+from dejatap.skills.slots import Slot
 
 # Model providers take tool names of up to 64 ASCII letters, digits, dashes and underscores, and
 # clients put the server's name in front.

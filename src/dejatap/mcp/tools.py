@@ -7,7 +7,6 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from dejatap.actions.call import Call, Target
-from dejatap.actions.guard.confinement import refusal
 from dejatap.actions.watch import Watch
 from dejatap.agent import ordering
 from dejatap.agent.run import Control
@@ -17,6 +16,7 @@ from dejatap.agent.steering import WAITING
 from dejatap.agent.turns import turn_on
 from dejatap.agent.watching import is_loading
 from dejatap.errors import DejatapError, InputError
+from dejatap.guard.confinement import refusal
 from dejatap.mcp import arguments as a
 from dejatap.mcp.grant import Grant
 from dejatap.mcp.skills import key_name, tool_name

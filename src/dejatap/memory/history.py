@@ -9,9 +9,9 @@ from pydantic import ValidationError
 from dejatap.errors import SetupError
 from dejatap.memory import tally
 from dejatap.memory.shelf import Place, Record, digest, now
-from dejatap.memory.skill import Skill
-from dejatap.memory.slots import Slot
 from dejatap.memory.tally import Tally
+from dejatap.skills.skill import Skill
+from dejatap.skills.slots import Slot
 
 
 def place_of(name: str) -> Place:

@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from itertools import combinations
 
+from dejatap.language.tasks import read
 from dejatap.memory.shelf import Entry, Place, Shelf, digest
-from dejatap.memory.text import read
-from dejatap.memory.wording import Wording
+from dejatap.skills.wording import Wording
 
 # How much of a wording's start, end and middle finds it; longer parts tell no more apart.
 ANCHOR = 32

@@ -6,11 +6,11 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from dejatap.errors import InputError
+from dejatap.language.finder import pattern
+from dejatap.language.tasks import read
 from dejatap.memory.relevance import Bearing, Relevance, Taught, chosen
 from dejatap.memory.shelf import Record, Shelf, digest, now
 from dejatap.memory.terms import terms_of
-from dejatap.memory.text import read
-from dejatap.memory.words import pattern
 from dejatap.screen import Signature, fold
 
 # Learned ones. Recall reads them all, which at this many takes some tens of milliseconds.

@@ -13,10 +13,10 @@ from dejatap.memory import tally
 from dejatap.memory.history import History, Version, dump, place_of, version_key
 from dejatap.memory.index import Index
 from dejatap.memory.shelf import Entry, Record, Shelf, digest
-from dejatap.memory.skill import Skill
 from dejatap.memory.tally import Tally
 from dejatap.memory.terms import terms_of
-from dejatap.memory.wording import names_in, parse, template_of
+from dejatap.skills.skill import Skill
+from dejatap.skills.wording import names_in, parse, template_of
 
 # Learned ones, for each skill. Phones are seldom more than a few app versions apart.
 MOST_VERSIONS = 8

@@ -193,6 +193,6 @@ def _tap(screen: Screen, element: Element) -> Call:
 
 def _is_harmless(call: Call, screen: Screen, element: Element | None) -> bool:
     # Imported here: matching a task needs none of the guard's word lists.
-    from dejatap.actions.guard import harmless
+    from dejatap.guard import harmless
 
     return harmless(call, screen, element)

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from dejatap.errors import InputError
+from dejatap.language.tasks import read
 from dejatap.memory.shelf import Shelf, digest, now
 from dejatap.memory.terms import likeness, terms_of
-from dejatap.memory.text import read
 
 # "My address is the office one" bears on ordering lunch and shares no word with it, so words only
 # choose among preferences when there are more than a prompt has room for.

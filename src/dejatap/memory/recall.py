@@ -8,8 +8,8 @@ from dejatap.memory.history import History, Saying, Version
 from dejatap.memory.library import Library
 from dejatap.memory.patterns import Patterns
 from dejatap.memory.shortlist import Near, Shortlist
-from dejatap.memory.skill import Skill
-from dejatap.memory.wording import Fit, fit
+from dejatap.skills.skill import Skill
+from dejatap.skills.wording import Fit, fit
 
 Verdict = Literal["replay", "confirm", "guide", "explore"]
 VersionOf = Callable[[str], str]

@@ -9,10 +9,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from dejatap.memory.lexicon import Part, part_of
+from dejatap.language.finder import meanings, pattern
+from dejatap.language.lexicon import Part, part_of
+from dejatap.language.tasks import is_han, read
+from dejatap.language.text import QUOTATION
 from dejatap.memory.terms import app_named, terms_asked, terms_of, weight
-from dejatap.memory.text import is_han, read
-from dejatap.memory.words import meanings, pattern
 from dejatap.screen import fold
 
 # All chosen on tests/memory/data/lessons*.json. A wrong lesson misleads, so none beats a weak one.
@@ -33,7 +34,6 @@ _APP_UNSURE = 0.9
 _OTHER_APP_IN_FRONT = 0.5
 # Of an app's lessons, the share that holds a word that is the app's name.
 _NAMING = 0.75
-_LABEL = re.compile(r'“[^”]*”|"[^"]*"|「[^」]*」')
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ class Relevance:
     def _overlap(self, lesson: Taught, asked: frozenset[str]) -> tuple[float, frozenset[str]]:
         said = self._terms(lesson.text, lesson.app)
         # With no task, the subject is what the lesson says, but for the labels that it quotes.
-        done = self._terms(lesson.task or _LABEL.sub(" ", lesson.text), lesson.app)
+        done = self._terms(lesson.task or QUOTATION.sub(" ", lesson.text), lesson.app)
         shared = frozenset(filter(_is_word, asked & (done | said)))
         if not shared or (all(_weight(term) < 1 for term in shared) and not done <= shared):
             return 0, frozenset()

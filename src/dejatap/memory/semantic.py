@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from dejatap.errors import StoreError
 from dejatap.memory.library import CATALOGUE
 from dejatap.memory.shelf import Shelf, digest
-from dejatap.memory.wording import fill
+from dejatap.skills.wording import fill
 
 if TYPE_CHECKING:
     from langchain_core.embeddings import Embeddings

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from dejatap.language.tasks import is_han, read
 from dejatap.memory.history import History
 from dejatap.memory.library import Library
 from dejatap.memory.semantic import Meanings
 from dejatap.memory.terms import app_named, likeness, terms_asked, terms_of
-from dejatap.memory.text import is_han, read
 
 # How many skills are read and scored in full.
 CANDIDATES = 8

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Mapping
 from functools import cache, lru_cache
 
-from dejatap.memory.text import is_han
-from dejatap.memory.words import meanings, shapes, words
+from dejatap.language.finder import meanings, shapes, words
+from dejatap.language.tasks import is_han
 from dejatap.screen import fold
 
 _FIELD = re.compile(r"\{[\w:]+\}")

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, TypeAdapter
 
 from dejatap.actions.call import Call, Verdict
-from dejatap.actions.guard import Commit
+from dejatap.guard import Commit
 
 Source = Literal["explored", "replayed", "healed", "given", "dismissal", "recovery", "probe"]
 Status = Literal["done", "failed", "paused", "stopped"]

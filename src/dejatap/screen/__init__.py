@@ -3,6 +3,7 @@
 Pure: nothing here touches a device or a model.
 """
 
+from dejatap.language.text import fold
 from dejatap.screen.bounds import Bounds
 from dejatap.screen.change import Change, compare
 from dejatap.screen.element import Element
@@ -11,7 +12,6 @@ from dejatap.screen.rendering import Rendering
 from dejatap.screen.rows import Row
 from dejatap.screen.screen import Screen
 from dejatap.screen.signature import Signature
-from dejatap.screen.text import fold
 
 __all__ = [
     "Ambiguous",

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from dejatap.language.text import fold
 from dejatap.screen.element import Element
 from dejatap.screen.locator import Ambiguous, Found, Locator, Missing
 from dejatap.screen.meaning import is_command, is_interface
 from dejatap.screen.outline import Outline
 from dejatap.screen.rows import Lists
-from dejatap.screen.text import fold, readable
+from dejatap.screen.text import readable
 from dejatap.screen.traits import Traits
 from dejatap.screen.weighing import ENOUGH, MARGIN, weigh
 from dejatap.screen.written import as_written

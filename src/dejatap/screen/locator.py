@@ -8,9 +8,10 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+from dejatap.language.text import fold
 from dejatap.screen.element import Element
 from dejatap.screen.meaning import is_command
-from dejatap.screen.text import fold, quoted, says
+from dejatap.screen.text import quoted, says
 
 
 class Locator(BaseModel):

@@ -4,11 +4,10 @@ import re
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache, lru_cache
-from importlib.resources import files
 
-import yaml
-
-from dejatap.screen.text import fold, id_words, is_figure, tokens
+from dejatap.language.text import fold
+from dejatap.language.words import Words
+from dejatap.screen.text import id_words, is_figure, tokens
 
 _COUNT = re.compile(r"(?<=\S)\s*\(\d+\+?\)$")
 _NEGATING_PREFIXES = ("un", "dis", "de", "non", "in")
@@ -46,12 +45,7 @@ class _Vocabulary:
 
 @cache
 def _vocabulary() -> _Vocabulary:
-    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-    folder = files("dejatap.screen") / "words"
-    languages = [
-        yaml.load(file.read_text(encoding="utf-8"), loader)
-        for file in sorted(folder.iterdir(), key=lambda file: file.name)
-    ]
+    languages = Words("labels").languages.values()
     lists = {
         name: frozenset(word for language in languages for word in language[name])
         for name in ("filler", "decisive", "commands", "id_noise", "states", "interface")

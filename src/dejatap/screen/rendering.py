@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from dejatap.language.text import fold
 from dejatap.screen.element import Element
 from dejatap.screen.layers import Layers
 from dejatap.screen.meaning import is_command, telling_words
 from dejatap.screen.outline import Outline
 from dejatap.screen.rows import Lists
-from dejatap.screen.text import fold, has_letters, quoted, readable, says, tokens
+from dejatap.screen.text import has_letters, quoted, readable, says, tokens
 
 _LONGEST_TEXT = 160
 _LONGEST_PROSE = 600

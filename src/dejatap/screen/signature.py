@@ -8,11 +8,12 @@ from collections.abc import Iterable
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from dejatap.language.text import fold
 from dejatap.screen.element import Element
 from dejatap.screen.layers import Layers
 from dejatap.screen.outline import Outline
 from dejatap.screen.rows import is_adapter
-from dejatap.screen.text import fold, has_letters, short_hash
+from dejatap.screen.text import has_letters, short_hash
 
 _BYTES = 48
 _BITS = r"^([A-Za-z0-9_-]{64})?$"

@@ -1,13 +1,13 @@
 """Comparing, splitting and safely printing the text of a screen."""
 
 import re
-import unicodedata
 import zlib
 from collections.abc import Sequence
 from functools import lru_cache
 
+from dejatap.language.text import INVISIBLE, fold
+
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff]")
 # Control characters, icon-font glyphs, inline-image marks and invisible tag characters.
 _UNREADABLE = re.compile("[\x00-\x1f\x7f-\x9f\ue000-\uf8ff\ufffc\U000e0000-\U0010ffff]")
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
@@ -20,12 +20,6 @@ _FIGURE_START = re.compile(r"\W*\d")
 _NUMBER_GOES_ON = re.compile(r"\d|[.,:]\d")
 _NUMBER_BEGUN = re.compile(r"\d[.,:]?$")
 _ZERO_CENTS = re.compile(r"\.0+(?!\d)")
-
-
-@lru_cache(maxsize=8192)
-def fold(text: str) -> str:
-    """The form in which texts are compared: any width, letter case or spacing is the same."""
-    return " ".join(unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).casefold().split())
 
 
 def same_text(shown: str, meant: str) -> bool:
@@ -41,7 +35,7 @@ def _dotted(text: str) -> str:
 def readable(text: str) -> str:
     """One line, with nothing that a terminal obeys or that a person cannot read."""
     if not text.isprintable():
-        text = _INVISIBLE.sub("", text)
+        text = INVISIBLE.sub("", text)
     return " ".join(_UNREADABLE.sub(" ", text).split())
 
 

@@ -4,10 +4,11 @@ from bisect import bisect_left
 from collections import Counter
 from functools import cached_property
 
+from dejatap.language.text import fold
 from dejatap.screen.element import Element
 from dejatap.screen.outline import Outline, is_title, title_rank
 from dejatap.screen.rows import Lists, Row, is_adapter
-from dejatap.screen.text import fold, has_letters, is_figure, short_hash
+from dejatap.screen.text import has_letters, is_figure, short_hash
 
 # A group with more texts than this is a section, and its first text names none of its controls.
 _GROUP_TEXTS = 8

@@ -7,9 +7,10 @@ Its id, kind and place add to that, and never make up for a label that means som
 
 import math
 
+from dejatap.language.text import fold
 from dejatap.screen.locator import Locator
 from dejatap.screen.meaning import Kinship, id_says, id_senses, is_interface, kinship, telling_words
-from dejatap.screen.text import fold, is_figure, is_price, same_text
+from dejatap.screen.text import is_figure, is_price, same_text
 from dejatap.screen.traits import Traits
 
 ENOUGH = 5.0

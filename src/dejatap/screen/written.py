@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from itertools import pairwise
 
+from dejatap.language.text import fold
 from dejatap.screen.element import Element
 from dejatap.screen.locator import Locator
 from dejatap.screen.outline import Outline
-from dejatap.screen.text import fold
 from dejatap.screen.traits import Traits
 
 

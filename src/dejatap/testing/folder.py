@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 from dejatap.errors import InputError
-from dejatap.memory.files import dump_skill, load_skills
 from dejatap.memory.library import Library
-from dejatap.memory.skill import Skill
+from dejatap.skills.files import dump_skill, load_skills
+from dejatap.skills.skill import Skill
 
 
 class SkillFolder:

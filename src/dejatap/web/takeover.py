@@ -2,9 +2,9 @@
 
 from dejatap.actions.builtin import to_pixels
 from dejatap.actions.watch import Watch
-from dejatap.agent.demonstration import Demonstration
 from dejatap.devices.android.touches import Touch
-from dejatap.memory.learning import Success
+from dejatap.learning import Success
+from dejatap.learning.demonstration import Demonstration
 from dejatap.screen import Screen
 from dejatap.web.shapes import Input, Press, Swipe, Tap, Type
 

@@ -1,23 +1,21 @@
 """Which app a name means. Spelling may vary; a name that is longer or shorter is another app."""
 
-import tomllib
 from collections.abc import Mapping, Sequence
-from functools import cache
-from pathlib import Path
-from typing import Any
 
 from dejatap.devices.protocol import App
 from dejatap.errors import ActionError
+from dejatap.language.words import Words
 from dejatap.screen import fold
 
 # For suggestions only, so a loose bound does no harm.
 SUGGESTION_SCORE = 60
 # They tell apps apart, as in Disney+.
 MEANINGFUL_SIGNS = "+#"
+_WORDS = Words("apps")
 
 
 def means_settings(name: str) -> bool:
-    known = {_bare(word) for words in _words() for word in words["settings"]}
+    known = {_bare(word) for word in _WORDS.listed("settings")}
     return not known.isdisjoint(_spellings(name))
 
 
@@ -51,7 +49,7 @@ def _alike(name: str, apps: list[App]) -> list[App]:
 
 def _spellings(name: str) -> list[str]:
     bare = _bare(name)
-    shorter = [bare.removesuffix(suffix) for words in _words() for suffix in words["suffixes"]]
+    shorter = [bare.removesuffix(suffix) for suffix in _WORDS.listed("suffixes")]
     return [spelling for spelling in dict.fromkeys([bare, *shorter]) if spelling]
 
 
@@ -61,9 +59,3 @@ def _bare(name: str) -> str:
 
 def _listed(apps: list[App]) -> str:
     return ", ".join(f"{app.label} ({app.package})" for app in apps)
-
-
-@cache
-def _words() -> list[dict[str, Any]]:
-    files = sorted(Path(__file__).with_name("words").glob("*.toml"))
-    return [tomllib.loads(file.read_text(encoding="utf-8")) for file in files]

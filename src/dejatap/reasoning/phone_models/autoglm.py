@@ -2,13 +2,12 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Sequence
 from dataclasses import replace
-from importlib.resources import files
 from typing import Any
 
 from dejatap.actions.call import Call, CommitKind
+from dejatap.language.words import Words
 from dejatap.reasoning.models import Unusable
 from dejatap.reasoning.models.replies import without_thoughts
 from dejatap.reasoning.phone_models.gestures import Grid, press
@@ -115,9 +114,8 @@ def _call(action: str, arguments: dict[str, Any], grid: Grid) -> Call:
 
 def _commit(message: str) -> CommitKind:
     """A warning that names no kind is taken for the gravest."""
-    paths = (files(__package__) / "words").iterdir()
-    languages = [tomllib.loads(path.read_text(encoding="utf-8")) for path in paths]
+    words = Words("warnings")
     for kind in _GRAVEST_FIRST:
-        if any(word in message.lower() for words in languages for word in words[kind]):
+        if any(word in message.lower() for word in words.listed(kind)):
             return kind
     return _GRAVEST_FIRST[0]

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from dejatap.errors import NeedsModel
-from dejatap.reasoning.rules import vocabulary
-from dejatap.reasoning.rules.instructions import USE_A_MODEL
+from dejatap.reasoning.rules.instructions import USE_A_MODEL, WORDS
 from dejatap.screen import Element, Screen, fold
 
 # Longer than this, a text that mentions searching is content and no search bar.
@@ -16,7 +15,7 @@ CONTROL_DEPTH = 4
 
 def bare(name: str) -> str:
     """The name without words such as "the" and "button"."""
-    return vocabulary.pattern("around").sub("", name).strip() or name
+    return WORDS.pattern("around").sub("", name).strip() or name
 
 
 def gist(text: str) -> str:
@@ -33,7 +32,7 @@ def named(screen: Screen, name: str, among: Iterable[Element] | None = None) -> 
     """Those that say just this, or failing that begin so, as in "Network & internet"."""
     pool = [e for e in screen.elements if not e.editable] if among is None else list(among)
     said = [(e, text) for e in pool for text in (e.words, e.description, e.hint) if text]
-    heads = [(e, vocabulary.pattern("label_goes_on").split(fold(text))[0]) for e, text in said]
+    heads = [(e, WORDS.pattern("label_goes_on").split(fold(text))[0]) for e, text in said]
     # A description adds the role and state after a comma: "Cart, tab 3 of 4".
     heads += [(e, _parts(e.description)[0]) for e in pool if e.description]
     for texts in (said, heads):
@@ -112,7 +111,7 @@ def _is_for_search(element: Element) -> bool:
 
 
 def means_search(name: str) -> bool:
-    return fold(bare(name)) in vocabulary.listed("search")
+    return fold(bare(name)) in WORDS.listed("search")
 
 
 def says_search(text: str) -> bool:
@@ -122,11 +121,11 @@ def says_search(text: str) -> bool:
 def _says(text: str, entry: str) -> bool:
     spaced = fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text))
     # Ids run words together ("searchbar"), so only a word's start is fixed.
-    return re.search(rf"(?<![a-z])(?:{vocabulary.pattern(entry).pattern})", spaced) is not None
+    return re.search(rf"(?<![a-z])(?:{WORDS.pattern(entry).pattern})", spaced) is not None
 
 
 def is_submit(label: str) -> bool:
-    return fold(label) in vocabulary.listed("submit")
+    return fold(label) in WORDS.listed("submit")
 
 
 def submit_button(screen: Screen, entry: Element) -> Element | None:
@@ -140,15 +139,15 @@ def submit_button(screen: Screen, entry: Element) -> Element | None:
 
 
 def is_cart(label: str) -> bool:
-    brief = gist(label) in map(gist, vocabulary.listed("cart_in_row"))
-    return brief or any(mentions(label, word) for word in vocabulary.listed("cart"))
+    brief = gist(label) in map(gist, WORDS.listed("cart_in_row"))
+    return brief or any(mentions(label, word) for word in WORDS.listed("cart"))
 
 
 def cart_button(screen: Screen, item: str) -> Element | None:
-    plain = [e for word in vocabulary.listed("cart") for e in named(screen, word)]
+    plain = [e for word in WORDS.listed("cart") for e in named(screen, word)]
     if not item:
         return _only(plain, "the button that adds to the cart")
-    brief = [e for word in vocabulary.listed("cart_in_row") for e in named(screen, word)]
+    brief = [e for word in WORDS.listed("cart_in_row") for e in named(screen, word)]
     brief += [e for e in screen.elements if e.tappable and not e.label and is_cart(e.id)]
     titles = named(screen, item)
     rows = [row.element for title in titles if (row := screen.row_of(title))]

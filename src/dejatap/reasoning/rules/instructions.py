@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass, replace
 
 from dejatap.errors import NeedsModel
-from dejatap.reasoning.rules import vocabulary
+from dejatap.language.text import QUOTATION
+from dejatap.language.words import Words
 
 USE_A_MODEL = (
     'Set a model (--model or DEJATAP_MODEL), or spell out each step: "open Settings, tap Network, '
@@ -12,12 +13,9 @@ USE_A_MODEL = (
 )
 # Nobody spells out more. Quotations do not count towards a sentence, whose splitting takes time
 # that grows with the cube of its length.
+WORDS = Words("instructions", re.IGNORECASE)
 LONGEST_TASK = 5000
 LONGEST_SENTENCE = 200
-_QUOTED = re.compile(
-    r'"([^"]+)"|“([^”]+)”|「([^」]+)」|『([^』]+)』|‘([^’]+)’'
-    r"|(?<![A-Za-z])'(.+?)'(?![A-Za-z])"
-)
 # While a task is read, a quotation is one private-use character, which no pattern can split.
 _FIRST_MARK = 0x100000
 _MARK = re.compile("[\U00100000-\U0010ffff]")
@@ -27,7 +25,7 @@ OPENING = ("open", "open_or_on")
 @dataclass(frozen=True)
 class Instruction:
     kind: str
-    """One of the kinds of clause in `words/`."""
+    """One of the kinds of clause in the language packs."""
     name: str = ""
     """An app, or a control's label."""
     text: str = ""
@@ -42,7 +40,7 @@ class Instruction:
 def instructions_in(task: str) -> list[Instruction]:
     reader = _Reader()
     readable = len(task) <= LONGEST_TASK and not _MARK.search(task)
-    parts = vocabulary.pattern("breaks").split(_QUOTED.sub(reader.hide, task)) if readable else []
+    parts = WORDS.pattern("breaks").split(QUOTATION.sub(reader.hide, task)) if readable else []
     if not readable or any(len(part) > LONGEST_SENTENCE for part in parts):
         raise NeedsModel("The built-in rules cannot read this task.", fix=USE_A_MODEL)
     instructions: list[Instruction] = []
@@ -64,13 +62,17 @@ def _with_antecedent(instruction: Instruction, before: list[Instruction]) -> Ins
 
 def _bare(clause: str) -> str:
     clause = " ".join(clause.split())
-    while (shorter := vocabulary.pattern("filler").sub("", clause).strip()) != clause:
+    while (shorter := WORDS.pattern("filler").sub("", clause).strip()) != clause:
         clause = shorter
     return clause
 
 
 def _match(clause: str) -> tuple[str, re.Match[str]] | None:
-    matches = ((kind, form.fullmatch(clause)) for kind, form in vocabulary.clauses())
+    matches = (
+        (kind, re.fullmatch(form, clause, re.IGNORECASE))
+        for each in WORDS.listed("clauses")
+        for kind, form in each.items()
+    )
     return next(((kind, match) for kind, match in matches if match), None)
 
 
@@ -83,7 +85,7 @@ def _clauses(part: str) -> list[str]:
 
 
 def _first_join(part: str) -> tuple[str, str] | None:
-    for join in vocabulary.pattern("joins").finditer(part):
+    for join in WORDS.pattern("joins").finditer(part):
         left, right = _bare(part[: join.start()]), _bare(part[join.end() :])
         # Only in Chinese does a mere space part two clauses.
         if (join[0] != " " or not right[:1].isascii()) and _match(left) and _match(right):
@@ -96,7 +98,7 @@ class _Reader:
         self._quotations: list[str] = []
 
     def hide(self, quotation: re.Match[str]) -> str:
-        self._quotations.append(next(filter(None, quotation.groups())))
+        self._quotations.append(quotation[0][1:-1])
         return chr(_FIRST_MARK + len(self._quotations) - 1)
 
     def read(self, clause: str) -> list[Instruction]:
@@ -106,21 +108,19 @@ class _Reader:
         kind, match = matched
         said = {group: words.strip() for group, words in match.groupdict("").items()}
         app, name, text = (said.get(group, "") for group in ("app", "name", "text"))
-        judged = any(vocabulary.pattern("judgment").search(words) for words in (app, name, text))
-        if judged or (
-            kind in ("search", "type") and vocabulary.pattern("not_a_value").search(text)
-        ):
+        judged = any(WORDS.pattern("judgment").search(words) for words in (app, name, text))
+        if judged or (kind in ("search", "type") and WORDS.pattern("not_a_value").search(text)):
             raise self._refusal(clause, "takes judgment, which the built-in rules lack")
         instruction = Instruction(
             "open" if kind == "in" else kind,
             self._label(name),
             self._shown(text),
-            vocabulary.direction(said.get("way", "")),
+            _direction(said.get("way", "")),
         )
         return [Instruction("open", self._label(app)), instruction] if app else [instruction]
 
     def _label(self, words: str) -> str:
-        bare = vocabulary.pattern("around").sub("", words).strip()
+        bare = WORDS.pattern("around").sub("", words).strip()
         return self._shown(bare if _MARK.fullmatch(bare) else words)
 
     def _shown(self, words: str) -> str:
@@ -128,3 +128,8 @@ class _Reader:
 
     def _refusal(self, clause: str, why: str) -> NeedsModel:
         return NeedsModel(f'This task needs a model: "{self._shown(clause)}" {why}.', USE_A_MODEL)
+
+
+def _direction(word: str) -> str:
+    ways = (lists["ways"].get(word.lower()) for lists in WORDS.languages.values())
+    return next(filter(None, ways), "down")

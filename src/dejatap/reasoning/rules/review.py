@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from dejatap.reasoning.protocol import Case, Past, Review
-from dejatap.reasoning.rules import finding, vocabulary
-from dejatap.reasoning.rules.instructions import Instruction
+from dejatap.reasoning.rules import finding
+from dejatap.reasoning.rules.instructions import WORDS, Instruction
 from dejatap.reasoning.rules.progress import SWITCHING, holds, progress_of, took_effect
 from dejatap.screen import Bounds, compare
 
@@ -51,7 +51,7 @@ def _effect(last: Instruction, step: Past, case: Case) -> list[str]:
     screen, new = case.screen, _lasting(_new(step, case))
     # A page's own content may speak of errors; a toast, a dialog or a lone new line reports one.
     reports = new if screen.dialog or len(new) <= MOST_QUOTES else _toasts(step, case)
-    if any(vocabulary.pattern("trouble").search(text) for text in reports):
+    if any(WORDS.pattern("trouble").search(text) for text in reports):
         return []
     if last.kind == "search":
         if screen.shows(last.text):
@@ -63,7 +63,7 @@ def _effect(last: Instruction, step: Past, case: Case) -> list[str]:
     if last.kind == "cart":
         # An open sheet may be asking for a size, with prices and counts of its own.
         told = _toasts(step, case) if screen.dialog else new
-        return [text for text in told if vocabulary.pattern("added").search(text)]
+        return [text for text in told if WORDS.pattern("added").search(text)]
     # A tap on a switch or a tab may change its state and no text.
     labels = finding.named(screen, last.name) if last.name else []
     stateful = holds(last, screen, step) or any(map(screen.switch_of, labels))

@@ -2,10 +2,12 @@
 
 from functools import cached_property
 
+from dejatap.language.text import plain
+from dejatap.language.words import Words
 from dejatap.screen import Element, Screen
-from dejatap.screen.obstacles.vocabulary import Vocabulary, id_words, own_text, plain
+from dejatap.screen.obstacles.vocabulary import id_words, own_text
 
-WORDS = Vocabulary(__package__)
+WORDS = Words("obstacles")
 
 # A notice has a heading, a few sentences and its buttons. Pages of content have more.
 NOTICE_TEXTS = 12

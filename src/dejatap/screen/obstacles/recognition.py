@@ -8,10 +8,11 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
+from dejatap.language.text import plain
 from dejatap.screen import Element, Screen
 from dejatap.screen.keeping import once_a_screen
 from dejatap.screen.obstacles.front import BARE_TEXTS, WORDS, Front, button_of, in_list_row
-from dejatap.screen.obstacles.vocabulary import id_words, own_text, plain
+from dejatap.screen.obstacles.vocabulary import id_words, own_text
 
 Kind = Literal[
     "loading",

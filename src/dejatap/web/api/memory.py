@@ -5,11 +5,11 @@ from dataclasses import asdict
 from fastapi import APIRouter
 
 from dejatap.errors import InputError
-from dejatap.memory.files import dump_skill, parse_skills
 from dejatap.memory.maps import AppMap
-from dejatap.memory.skill import Skill
-from dejatap.memory.slots import SECRET
 from dejatap.screen import Signature
+from dejatap.skills.files import dump_skill, parse_skills
+from dejatap.skills.skill import Skill
+from dejatap.skills.slots import SECRET
 from dejatap.web import shapes
 from dejatap.web.api import TheConsole
 from dejatap.web.console import Console

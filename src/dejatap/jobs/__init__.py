@@ -1,0 +1,1 @@
+"""Many runs: several phones, and the rows of a file."""

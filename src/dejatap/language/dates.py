@@ -1,0 +1,102 @@
+"""Days as people name them, and as screens write them."""
+
+import re
+from datetime import date, timedelta
+
+from dejatap.language.finder import meanings
+from dejatap.language.numbers import amount_of
+from dejatap.language.text import fold
+
+# Not `calendar`'s names, which follow this computer's locale rather than the phone's.
+_MONTHS = (
+    *("January", "February", "March", "April", "May", "June", "July"),
+    *("August", "September", "October", "November", "December"),
+)
+_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_WEEKDAYS_ZH = "一二三四五六日"
+_WEEKS = {"本": 0, "这": 0, "下": 1, "下下": 2, "上": -1}
+_MONTH = "|".join(f"{name.lower()}|{name[:3].lower()}" for name in _MONTHS)
+_NUMBER = r"[0-9一二两三四五六七八九十]{1,3}"
+_WRITTEN = (
+    r"(?P<y>\d{4})[-/.](?P<m>\d{1,2})[-/.](?P<d>\d{1,2})",
+    rf"(?:(?P<y>\d{{4}})年)?(?P<m>{_NUMBER})月(?P<d>{_NUMBER})[日号]?",
+    rf"(?P<m>{_MONTH})\.?(?P<d>\d{{1,2}})(?:st|nd|rd|th)?(?:,?(?P<y>\d{{4}}))?",
+    rf"(?P<d>\d{{1,2}})(?:st|nd|rd|th)?(?:of)?(?P<m>{_MONTH})(?:,?(?P<y>\d{{4}}))?",
+)
+
+# As for strftime. The fullest come first, and where two
+# write one day alike, the more usual.
+FORMATS = (
+    *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y年%-m月%-d日", "%Y年%m月%d日", "%m/%d/%Y", "%d/%m/%Y"),
+    *("%B %-d, %Y", "%b %-d, %Y", "%-d %B %Y", "%-d %b %Y", "%a, %b %-d"),
+    *("%-m月%-d日", "%m月%d日", "%B %-d", "%b %-d", "%-d %B", "%-d %b"),
+    *("%m-%d", "%m/%d", "%-m/%-d", "%m.%d", "%-d日", "%-d"),
+)
+
+
+def day_of(value: str, today: date) -> date | None:
+    """The day that the words name. "Next Friday" names none: people disagree about it."""
+    text = fold(value)
+    if text in meanings("days"):
+        return today + timedelta(int(meanings("days")[text]))
+    if found := re.fullmatch(rf"({_NUMBER}) ?天[以之]?后|in ([a-z]+|\d{{1,3}}) days?", text):
+        days = _whole(found[1] or found[2])
+        return None if days is None else today + timedelta(days)
+    text = text.replace(" ", "")
+    return _weekday(text, today) or _calendar_day(text, today)
+
+
+def is_day(value: str) -> bool:
+    return day_of(value, date(2000, 1, 1)) is not None
+
+
+def write_day(day: date, form: str) -> str:
+    month, weekday = _MONTHS[day.month - 1], _WEEKDAYS[day.weekday()]
+    fields = {
+        "%Y": str(day.year),
+        "%y": f"{day.year % 100:02}",
+        "%B": month,
+        "%b": month[:3],
+        "%m": f"{day.month:02}",
+        "%-m": str(day.month),
+        "%A": weekday,
+        "%a": weekday[:3],
+        "%d": f"{day.day:02}",
+        "%-d": str(day.day),
+    }
+    return re.sub(r"%-?[A-Za-z]", lambda found: fields.get(found[0], found[0]), form)
+
+
+def _whole(text: str) -> int | None:
+    amount = amount_of(text)
+    return int(amount.number) if amount else None
+
+
+def _weekday(text: str, today: date) -> date | None:
+    names = [name.lower() for name in _WEEKDAYS]
+    if text.removeprefix("this") in names:
+        weekday = names.index(text.removeprefix("this"))
+    elif found := re.fullmatch("(本|这|下下|下|上)?个?(?:周|星期|礼拜)([一二三四五六日天])", text):
+        weekday = _WEEKDAYS_ZH.index(found[2].replace("天", "日"))
+        if found[1]:
+            return today + timedelta(7 * _WEEKS[found[1]] + weekday - today.weekday())
+    else:
+        return None
+    return today + timedelta((weekday - today.weekday()) % 7)
+
+
+def _calendar_day(text: str, today: date) -> date | None:
+    found = next(filter(None, (re.fullmatch(shape, text) for shape in _WRITTEN)), None)
+    if not found:
+        return None
+    named = [name[:3].lower() for name in _MONTHS]
+    month = named.index(found["m"][:3]) + 1 if found["m"][:3] in named else _whole(found["m"])
+    # With no year, the next such day; the 29th of February may be eight years off.
+    for year in [int(found["y"])] if found["y"] else range(today.year, today.year + 9):
+        try:
+            day = date(year, month or 0, _whole(found["d"]) or 0)
+        except ValueError:
+            continue
+        if found["y"] or day >= today:
+            return day
+    return None

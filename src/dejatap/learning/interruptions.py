@@ -1,0 +1,59 @@
+"""Telling a dialog that only cut in from one that is a part of the task."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from dejatap.actions.call import Taken
+from dejatap.guard import harmless
+from dejatap.language.words import LEARNING
+from dejatap.screen import Element
+
+
+def with_popups_marked(steps: Sequence[Taken]) -> list[Taken]:
+    """A dialog is a pop-up if the step that it cut short was taken again and did not bring it back.
+
+    Closing it becomes a dismissal, and the step that it cut short is left out.
+    """
+    kept: list[Taken] = []
+    for at, step in enumerate(steps):
+        if kept and _closes(step, kept[-1]) and _went_through(kept[-1], steps[at + 1 :]):
+            kept[-1] = replace(step, dismissal=True)
+        else:
+            kept.append(step)
+    return kept
+
+
+def _closes(step: Taken, cut: Taken) -> bool:
+    if step.dismissal or cut.before.dialog or not step.before.dialog or step.after.dialog:
+        return False
+    back = cut.before.signature.same_page(step.after.signature)
+    repeatable = cut.call.action == "type" or harmless(cut.call, cut.before, _element(cut))
+    return back and repeatable and _chooses_nothing(step)
+
+
+def _chooses_nothing(step: Taken) -> bool:
+    element = _element(step)
+    if not harmless(step.call, step.before, element):
+        return False
+    if element is None:
+        return step.call.action == "press"
+    assert step.before.dialog
+    only = sum(each.tappable for each in step.before.dialog.walk()) == 1
+    return only or LEARNING.mentions("undoing", element.label or element.id)
+
+
+def _went_through(cut: Taken, later: Sequence[Taken]) -> bool:
+    if cut.call.target is None or (element := _element(cut)) is None:
+        return False
+    for step in later:
+        same = (step.call.action, step.call.args) == (cut.call.action, cut.call.args)
+        on_it = _element(step) is (step.before.find(cut.call.target.locator) or False)
+        if on_it and (same or element.editable):
+            return step.after.dialog is None
+    return False
+
+
+def _element(step: Taken) -> Element | None:
+    if step.call.target is None:
+        return step.before.focused if step.call.action == "type" else None
+    return step.call.target.find(step.before)

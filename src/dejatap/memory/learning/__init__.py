@@ -1,7 +1,0 @@
-"""Learning: from the steps of a reviewed success to a skill. Pure; it asks no model."""
-
-from dejatap.memory.learning.drafts import Success
-from dejatap.memory.learning.learner import learn, learn_plan
-from dejatap.memory.learning.recording import steps_of_recording
-
-__all__ = ["Success", "learn", "learn_plan", "steps_of_recording"]
