@@ -32,7 +32,7 @@ from dejatap.actions.call import CommitKind
 from dejatap.agent.ordering import order_of
 from dejatap.agent.run import Control
 from dejatap.agent.runner import Runner
-from dejatap.devices import Device, open_device
+from dejatap.devices import Driver, open_device
 from dejatap.errors import DejatapError, SetupError
 from dejatap.runs.result import Result
 from dejatap.settings import Settings
@@ -101,7 +101,7 @@ class Pages(ThreadingHTTPServer):
     def url(self) -> str:
         return f"http://{SITE}:{self.server_port}{PAGE}"
 
-    def begin(self, task: str, seed: int, browser: Device) -> Episode:
+    def begin(self, task: str, seed: int, browser: Driver) -> Episode:
         """In a new tab. A seed always makes the same page, so a run may load it again."""
         browser.close_app(SITE)
         self.episode = Episode(task, seed)
@@ -160,15 +160,15 @@ def outcome_of(reward: float | None, result: Result) -> str:
 class OnBrowser(Runner):
     """Starting a browser costs more than an episode does, so runners share one."""
 
-    def __init__(self, settings: Settings, browser: Device) -> None:
+    def __init__(self, settings: Settings, browser: Driver) -> None:
         super().__init__(settings)
         self._browser = browser
 
-    def device(self, resuming: str | None = None) -> Device:
+    def device(self, resuming: str | None = None) -> Driver:
         return self._browser
 
 
-def play(episode: Episode, browser: Device, home: Path, **settings: Any) -> tuple[str, Result]:
+def play(episode: Episode, browser: Driver, home: Path, **settings: Any) -> tuple[str, Result]:
     order = order_of(
         episode.utterance, instructions=INSTRUCTIONS, allow=get_args(CommitKind), only_apps=[SITE]
     )
@@ -184,7 +184,7 @@ def play(episode: Episode, browser: Device, home: Path, **settings: Any) -> tupl
     return outcome, result
 
 
-def explore(pages: Pages, browser: Device, given: argparse.Namespace) -> dict[str, Counter[str]]:
+def explore(pages: Pages, browser: Driver, given: argparse.Namespace) -> dict[str, Counter[str]]:
     tally: dict[str, Counter[str]] = {task: Counter() for task in given.tasks}
     model = {"model": given.model, "base_url": given.base_url, "model_timeout": given.model_timeout}
     given.home.mkdir(parents=True, exist_ok=True)
@@ -196,7 +196,7 @@ def explore(pages: Pages, browser: Device, given: argparse.Namespace) -> dict[st
     return tally
 
 
-def replay(pages: Pages, browser: Device, given: argparse.Namespace) -> dict[str, Counter[str]]:
+def replay(pages: Pages, browser: Driver, given: argparse.Namespace) -> dict[str, Counter[str]]:
     settings = Settings.load()
     if settings.model or settings.planner_model or settings.reviewer_model or settings.base_url:
         raise SetupError("A replay is measured with no model.", fix="Unset the model's settings.")

@@ -5,14 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from dejatap.agent.api import Agent
+    from dejatap.devices.protocol import Device
     from dejatap.errors import DejatapError
     from dejatap.runs.result import Result
-    from dejatap.screen import Screen
+    from dejatap.screen import Node, Screen
 
-__all__ = ["Agent", "DejatapError", "Result", "Screen"]
+__all__ = ["Agent", "DejatapError", "Device", "Node", "Result", "Screen"]
 _HOMES = {
     "Agent": "agent.api",
     "DejatapError": "errors",
+    "Device": "devices.protocol",
+    "Node": "screen",
     "Result": "runs.result",
     "Screen": "screen",
 }

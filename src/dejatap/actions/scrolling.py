@@ -85,9 +85,8 @@ def reach(watch: Watch, target: Element) -> Point:
         if found and (point := watch.screen.tap_point(found)):
             return point
     elif screen.keyboard and screen.keyboard.contains(*target.bounds.centre):
-        # While a keyboard is up, back closes it and nothing else.
         locator = screen.locator(target)
-        watch.send(watch.device.press, "back")
+        watch.send(watch.device.hide_keyboard)
         watch.until(lambda now: not now.keyboard)
         found = watch.still().find(locator)
         if found and (point := watch.screen.tap_point(found)):

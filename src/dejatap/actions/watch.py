@@ -7,7 +7,7 @@ from typing import ParamSpec
 
 from dejatap.actions.call import Call, Target
 from dejatap.actions.secrets import Secrets
-from dejatap.devices.protocol import Device
+from dejatap.devices.protocol import Driver
 from dejatap.errors import ActionError, DeviceLost
 from dejatap.screen import Screen, compare, pixels
 
@@ -33,7 +33,7 @@ class Watch:
 
     def __init__(
         self,
-        device: Device,
+        device: Driver,
         secrets: Secrets,
         patience: float,
         on_lost: Callable[[str], None] = lambda cause: None,

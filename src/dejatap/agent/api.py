@@ -14,6 +14,8 @@ from dejatap.actions.registry import Function
 from dejatap.agent import looping, ordering
 from dejatap.agent.run import Control
 from dejatap.agent.runner import Runner
+from dejatap.devices.own import OwnDevice
+from dejatap.devices.protocol import Device
 from dejatap.errors import InputError
 from dejatap.runs.events import Acted, Asked, Event
 from dejatap.runs.journal import Journal
@@ -50,7 +52,7 @@ class Agent:
 
     def __init__(
         self,
-        device: str | None = None,
+        device: str | Device | None = None,
         model: "str | BaseChatModel | None" = None,
         *,
         home: str | Path | None = None,
@@ -69,14 +71,16 @@ class Agent:
         named = model if isinstance(model, str) else None
         if isinstance(store, str):
             settings, store = settings | {"store": store}, None
+        own = None if device is None or isinstance(device, str) else OwnDevice(device)
         self._instructions = instructions
         self._on_step = on_step
         self._ask = ask
         self._runner = Runner(
-            Settings.load(device=device, model=named, home=home, **settings),
+            Settings.load(device=own.name if own else device, model=named, home=home, **settings),
             None if isinstance(model, str) else model,
-            BUILTIN.without(ordering.names(exclude)),
+            BUILTIN.without([*ordering.names(exclude), *(own.impossible if own else ())]),
             checkpointer,
+            device=own,
             store=store,
             embeddings=embeddings,
             vector_store=vector_store,

@@ -17,7 +17,7 @@ from dejatap.actions.watch import Watch
 from dejatap.agent.camera import Camera
 from dejatap.agent.handled import Handled
 from dejatap.agent.state import Given
-from dejatap.devices import Device
+from dejatap.devices import Driver
 from dejatap.errors import ActionError, InputError
 from dejatap.guard import Policy
 from dejatap.memory import Memory
@@ -72,7 +72,7 @@ class Control:
 class Run:
     journal: Journal
     settings: Settings
-    device: Device
+    device: Driver
     reasoner: Reasoner
     memory: Memory
     archive: Archive

@@ -18,7 +18,7 @@ from dejatap.agent.looping import Lap
 from dejatap.agent.opening import Opening
 from dejatap.agent.run import Control, Run
 from dejatap.agent.turns import turn_on
-from dejatap.devices import Device, open_device
+from dejatap.devices import Driver, open_device
 from dejatap.errors import DejatapError, InputError, StoreError
 from dejatap.memory import Memory
 from dejatap.reasoning import reasoner_for
@@ -49,6 +49,7 @@ class Runner:
         model: "BaseChatModel | None" = None,
         actions: Registry | None = None,
         checkpointer: "BaseCheckpointSaver[Any] | None" = None,
+        device: Driver | None = None,
         **memory_options: Any,
     ) -> None:
         self.settings = settings
@@ -58,7 +59,7 @@ class Runner:
         self._memory_options = memory_options
         self._opened = ExitStack()
         self._finalizer = weakref.finalize(self, self._opened.close)
-        self._device: Device | None = None
+        self._device = self._given = device
         self._reasoner: tuple[object, Reasoner] | None = None
         self._tell: Callable[[str], None] = lambda text: None
         self._opening = threading.RLock()
@@ -79,7 +80,7 @@ class Runner:
     def _master(self) -> Master:
         return Opening(self.archive)
 
-    def device(self, resuming: str | None = None) -> Device:
+    def device(self, resuming: str | None = None) -> Driver:
         """The device of the settings, or the one that a run to be resumed was on."""
         with self._opening:
             if self._device is None:
@@ -94,7 +95,7 @@ class Runner:
 
     def close(self) -> None:
         self._opened.close()
-        self._device = None
+        self._device = self._given
         for name in ("archive", "memory", "_master"):
             vars(self).pop(name, None)
 

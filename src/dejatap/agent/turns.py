@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from dejatap.devices import Device
+from dejatap.devices import Driver
 from dejatap.errors import SetupError
 
 
@@ -18,7 +18,7 @@ class Busy(SetupError):
     """Another run has the phone."""
 
 
-def _place(device: Device) -> Path:
+def _place(device: Driver) -> Path:
     user = "user"
     with suppress(KeyError, OSError, ImportError):
         user = getpass.getuser()
@@ -27,7 +27,7 @@ def _place(device: Device) -> Path:
 
 
 @contextmanager
-def turn_on(device: Device, holder: str) -> Iterator[Callable[[str], None]]:
+def turn_on(device: Driver, holder: str) -> Iterator[Callable[[str], None]]:
     """Gives a function that renames the holder, for a run that gets its id later."""
     place = _place(device)
     lock, note = FileLock(place.with_suffix(".lock"), timeout=0), place.with_suffix(".holder")

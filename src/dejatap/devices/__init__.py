@@ -5,14 +5,14 @@ from importlib.util import find_spec
 from dejatap.devices.android.adb import AdbServer
 from dejatap.devices.android.device import AndroidDevice
 from dejatap.devices.android.reach import reach
-from dejatap.devices.protocol import App, Attached, Device
+from dejatap.devices.protocol import App, Attached, Driver
 from dejatap.errors import SetupError
 from dejatap.settings import Settings
 
-__all__ = ["App", "Attached", "Device", "list_devices", "open_device"]
+__all__ = ["App", "Attached", "Driver", "list_devices", "open_device"]
 
 
-def open_device(spec: str | None, settings: Settings, *, resume: bool = False) -> Device:
+def open_device(spec: str | None, settings: Settings, *, resume: bool = False) -> Driver:
     """A serial, `host:port`, `sim`, `sim:DIR` or `browser:URL` as a device; else the only phone.
 
     With `resume`, a virtual phone comes back as the last one of that name was left.
@@ -23,7 +23,7 @@ def open_device(spec: str | None, settings: Settings, *, resume: bool = False) -
     return AndroidDevice(reach(spec, settings, resume=resume), settings)
 
 
-def _open_browser(url: str, settings: Settings) -> Device:
+def _open_browser(url: str, settings: Settings) -> Driver:
     if find_spec("playwright") is None:
         raise SetupError(
             "Driving a browser needs Playwright.",

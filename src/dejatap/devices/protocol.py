@@ -1,10 +1,10 @@
-"""What every device can do. Nothing above this package knows which kind it has."""
+"""`Device`, which users implement, and `Driver`, through which the agent works any device."""
 
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal, Protocol
 
-from dejatap.screen import Element, Screen
+from dejatap.screen import Element, Node, Screen
 
 Key = Literal["back", "home", "enter", "recents", "delete", "tab", "menu"]
 Point = tuple[int, int]
@@ -17,7 +17,23 @@ class App:
 
 
 class Device(Protocol):
-    """An input is sent at most once, and a method returns without waiting for its effect.
+    """The least that `Agent(device=...)` needs. docs/python.md lists the optional methods."""
+
+    @property
+    def name(self) -> str:
+        """The same for every run on this device. Runs on devices of one name take turns."""
+
+    def read(self) -> Node:
+        """What is in sight now, under a root whose bounds are the display's."""
+
+    def tap(self, x: int, y: int, /) -> None:
+        """Tap once, and return without waiting for the effect."""
+
+
+class Driver(Protocol):
+    """Nothing above this package knows which kind of device it has.
+
+    An input is sent at most once, and a method returns without waiting for its effect.
 
     A broken link raises `DeviceLost`, an action that fails `ActionError`, and a device that will
     never work as it is set up `SetupError`.
@@ -43,6 +59,9 @@ class Device(Protocol):
     def swipe(self, start: Point, end: Point, seconds: float = 0.25) -> None: ...
 
     def press(self, key: Key) -> None: ...
+
+    def hide_keyboard(self) -> None:
+        """Asked only while the screen shows one."""
 
     def type(self, text: str, field: Element | None, append: bool = False) -> None:
         """Put exactly this text in the field, which has the focus; None is a field not in the tree.

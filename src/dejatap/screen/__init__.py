@@ -8,6 +8,7 @@ from dejatap.screen.bounds import Bounds
 from dejatap.screen.change import Change, compare
 from dejatap.screen.element import Element
 from dejatap.screen.locator import Ambiguous, Found, Locator, Missing
+from dejatap.screen.node import Node
 from dejatap.screen.rendering import Rendering
 from dejatap.screen.rows import Row
 from dejatap.screen.screen import Screen
@@ -21,6 +22,7 @@ __all__ = [
     "Found",
     "Locator",
     "Missing",
+    "Node",
     "Rendering",
     "Row",
     "Screen",

@@ -1,4 +1,7 @@
-"""Reading and writing the XML that uiautomator, uiautomator2 and Appium give."""
+"""Reading and writing the XML that uiautomator, uiautomator2 and Appium give.
+
+Every screen is stored in it, whichever device gave it.
+"""
 
 import codecs
 import re
@@ -10,7 +13,8 @@ from xml.parsers import expat
 
 from dejatap.errors import InputError
 from dejatap.screen.bounds import Bounds
-from dejatap.screen.element import Element, role_of_class
+from dejatap.screen.element import Element
+from dejatap.screen.widgets import widget_of
 
 MAX_BYTES = 20 * 1024 * 1024
 MAX_DEPTH = 500
@@ -128,7 +132,7 @@ class _Reader:
 
 def _mend(text: str) -> str:
     text = _CLASS_AS_TAG.sub(r"<\1node", _REFERENCE.sub(_resolve_forbidden, text))
-    return _BARE_AMPERSAND.sub("&amp;", _legal(text))
+    return _BARE_AMPERSAND.sub("&amp;", storable(text))
 
 
 def _resolve_forbidden(reference: re.Match[str]) -> str:
@@ -138,7 +142,7 @@ def _resolve_forbidden(reference: re.Match[str]) -> str:
     return chr(code) if _NOT_XML.match(chr(code)) else f"&#{code};"
 
 
-def _legal(text: str) -> str:
+def storable(text: str) -> str:
     """Surrogate pairs joined, and a dot, as Android writes, for what XML cannot hold."""
     joined = _SURROGATE_PAIR.sub(
         lambda pair: pair[0].encode("utf-16", "surrogatepass").decode("utf-16"), text
@@ -178,11 +182,12 @@ def _element(tag: str, attributes: dict[str, str], parent: Element | None, order
         "enabled": get("enabled") != "false",
         "password": get("password") == "true",
         "scrollable": get("scrollable") == "true",
-        "editable": get("editable") == "true" or role_of_class(cls) == "field",
+        "editable": get("editable") == "true" or widget_of(cls).role == "field",
         "displayed": get("visible-to-user") != "false" and get("displayed") != "false",
         "drawing_order": _number(get("drawing-order")),
         "order": order,
         "parent": parent,
+        "origin": get("origin", "tree"),
     }
     object.__setattr__(element, "__dict__", fields)
     return element
@@ -206,7 +211,7 @@ def write_dump(dump: Dump, rewrite: Callable[[str], str] = str) -> str:
 
 def _attributes(e: Element, rewrite: Callable[[str], str]) -> str:
     text, description, hint = (
-        said and _escaped(_legal(rewrite(said))) for said in (e.text, e.description, e.hint)
+        said and _escaped(storable(rewrite(said))) for said in (e.text, e.description, e.hint)
     )
     package, flag = _escaped(e.package), ("false", "true")
     identifier = e.id and f"{package}:id/{_escaped(e.id)}"
@@ -219,6 +224,7 @@ def _attributes(e: Element, rewrite: Callable[[str], str]) -> str:
         f' password="{flag[e.password]}" selected="{flag[e.selected]}"'
         f' visible-to-user="{flag[e.displayed]}"'
         + (' editable="true"' if e.editable else "")
+        + (' origin="ocr"' if e.origin == "ocr" else "")
         + ' bounds="[{},{}][{},{}]"'.format(*e.bounds)
         + (f' drawing-order="{e.drawing_order}"' if e.drawing_order else "")
     )

@@ -4,31 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from dejatap.screen.bounds import Bounds
 from dejatap.screen.text import readable
+from dejatap.screen.widgets import Widget, widget_of
 
-_ROLE_BY_CLASS = (
-    ("field", ("EditText", "AutoCompleteTextView", "SearchAutoComplete")),
-    ("switch", ("Switch", "SwitchCompat", "SwitchMaterial", "SwitchButton", "ToggleButton")),
-    ("checkbox", ("CheckBox",)),
-    ("radio", ("RadioButton",)),
-    ("tab", ("$Tab", "TabView")),
-    ("slider", ("SeekBar", "RatingBar", "Slider")),
-    ("progress", ("ProgressBar", "ProgressIndicator")),
-    ("web", ("WebView",)),
-    ("list", ("RecyclerView", "ListView", "GridView", "ScrollView", "ViewPager")),
-    ("button", ("Button", "Spinner")),
-    ("image", ("ImageView", "Image")),
-)
 # A label made of a container's texts stops here, so that a page's root costs no more than a row.
 _LABEL_PARTS = 12
-
-
-@lru_cache(maxsize=1024)
-def role_of_class(cls: str) -> str:
-    return next((role for role, endings in _ROLE_BY_CLASS if cls.endswith(endings)), "")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,6 +24,7 @@ class Element:
     hint: str
     package: str
     cls: str
+    """The name of its kind. Compare it with another's, and ask `widget` what it means."""
     bounds: Bounds
     clickable: bool
     long_clickable: bool
@@ -60,10 +44,15 @@ class Element:
     children: tuple[Element, ...] = ()
     last: int = 0
     """The `order` of its last descendant."""
+    origin: str = "tree"
+
+    @cached_property
+    def widget(self) -> Widget:
+        return widget_of(self.cls)
 
     @cached_property
     def role(self) -> str:
-        by_class = role_of_class(self.cls)
+        by_class = self.widget.role
         if self.editable:
             return "field"
         if by_class not in ("", "image", "button"):
@@ -79,19 +68,16 @@ class Element:
     @cached_property
     def tappable(self) -> bool:
         """Whether the tree says that a tap on it does something."""
-        if role_of_class(self.cls) in ("list", "web") and self.children:
+        if self.widget.role in ("list", "web") and self.children:
             return False
         if self.clickable or self.long_clickable or self.editable:
             return True
-        if role_of_class(self.cls) == "slider":
+        if self.widget.role == "slider":
             return True
         if self.checkable:
             return not any(above.tappable for above in self.ancestors(3))
-        # These lists take the tap themselves and pass it to the item under it.
         above = self.parent
-        return (
-            above is not None and above.clickable and above.cls.endswith(("ListView", "GridView"))
-        )
+        return above is not None and above.clickable and above.widget.passes_taps
 
     @cached_property
     def words(self) -> str:

@@ -17,7 +17,7 @@ def uncovered(window: Element, visible: list[Element]) -> tuple[Element | None, 
     for element in reversed(visible):
         if element.parent is None or not window.holds(element):
             continue
-        if element.parent.cls.endswith("DrawerLayout") and _is_drawer(element, element.parent):
+        if element.parent.widget.has_drawer and _is_drawer(element, element.parent):
             under = [other for other in element.parent.children if other is not element]
             panel, is_page = element, False
         elif element.clickable and element.bounds.area >= full and element.tappable:
@@ -32,7 +32,7 @@ def uncovered(window: Element, visible: list[Element]) -> tuple[Element | None, 
         if any(inner.words for inner in hidden):
             return None if is_page else panel, [e for e in visible if e not in hidden]
     # A web page marks its dialog, and itself leaves out what the dialog blocks.
-    return next((e for e in visible if e.cls.endswith(".Dialog") and e.label), None), visible
+    return next((e for e in visible if e.widget.dialog and e.label), None), visible
 
 
 def _is_drawer(element: Element, layout: Element) -> bool:

@@ -10,7 +10,6 @@ from dejatap.screen.text import has_letters
 
 # On the web a product's name is a link too, but longer than any button's caption.
 _LONGEST_BUTTON = 30
-_ADAPTERS = ("RecyclerView", "ListView", "GridView")
 
 
 @dataclass(frozen=True)
@@ -88,7 +87,7 @@ class Lists:
 
 def is_adapter(element: Element | None) -> bool:
     """Whether its children are items made from data."""
-    return element is not None and element.cls.endswith(_ADAPTERS)
+    return element is not None and element.widget.repeats
 
 
 def _row(item: Element, worded: list[Element], counts: Counter[str]) -> Row:

@@ -16,20 +16,20 @@ from dejatap.screen.element import Element
 from dejatap.screen.layers import layers_of
 from dejatap.screen.locating import Finder
 from dejatap.screen.locator import Ambiguous, Found, Locator, Missing
+from dejatap.screen.node import Node, read_nodes
 from dejatap.screen.outline import Outline
 from dejatap.screen.rendering import Rendering, render
 from dejatap.screen.rows import Lists, Row
 from dejatap.screen.signature import Signature, signature_of
 from dejatap.screen.text import readable, says
 
-_CANVASES = ("WebView", "SurfaceView", "TextureView", "FlutterView")
 # A canvas this large is the page, and the few controls around it are only its frame.
 _CANVAS_SHARE = 0.6
 _FRAME_TEXTS = 4
 
 
 class Screen:
-    """What the display showed at one moment. Make one with `load` or `parse`."""
+    """What the display showed at one moment. Make one with `load`, `parse` or `from_nodes`."""
 
     def __init__(self, dump: Dump) -> None:
         self._dump = dump
@@ -39,6 +39,11 @@ class Screen:
     def parse(cls, xml: str | bytes) -> Screen:
         """Read a uiautomator dump or Appium page source."""
         return cls(read_dump(xml))
+
+    @classmethod
+    def from_nodes(cls, root: Node, size: tuple[int, int] | None = None) -> Screen:
+        """What a device gave. `size` is the display's, where the root does not fill it."""
+        return cls(read_nodes(root, size))
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Screen:
@@ -99,7 +104,7 @@ class Screen:
         if not outline.worded:
             return sum(bool(e.id) or e.editable for e in outline.controls) < 2 and not self.focused
         return len(outline.worded) <= _FRAME_TEXTS and any(
-            e.cls.endswith(_CANVASES)
+            e.widget.canvas
             and e.bounds.area > _CANVAS_SHARE * outline.display.area
             and not any(inner.words or inner.tappable for inner in outline.inside(e)[1:])
             for e in self.elements
@@ -175,7 +180,7 @@ class Screen:
             return next((e for e in (element, *element.ancestors()) if e.scrollable), None)
         return max(
             (e for e in self.elements if e.scrollable and e.role != "button"),
-            key=lambda e: (e.bounds.area * (0.3 if _is_sideways(e) else 1), e.order),
+            key=lambda e: (e.bounds.area * (0.3 if e.widget.sideways else 1), e.order),
             default=None,
         )
 
@@ -226,7 +231,3 @@ def _level(one: Bounds, other: Bounds) -> bool:
 def _is_pair(scope: Element, label: Element) -> bool:
     """Whether `scope` is no taller than a title and its summary, so that it is one setting."""
     return not label.tappable and scope.bounds.height <= 4 * label.bounds.height
-
-
-def _is_sideways(element: Element) -> bool:
-    return "Pager" in element.cls or "Horizontal" in element.cls

@@ -88,7 +88,7 @@ def _is_wording(element: Element) -> bool:
 def _in_list(element: Element, outline: Outline) -> bool:
     return any(
         is_adapter(above)
-        or (above.scrollable and outline.is_panel(above) and "Pager" not in above.cls)
+        or (above.scrollable and outline.is_panel(above) and not above.widget.pager)
         for above in element.ancestors()
     )
 

@@ -12,7 +12,7 @@ from dejatap.agent import teaching
 from dejatap.agent.run import Control
 from dejatap.agent.runner import Runner
 from dejatap.agent.turns import turn_on
-from dejatap.devices import Device
+from dejatap.devices import Driver
 from dejatap.errors import InputError
 from dejatap.runs.events import Ended, Event, Pictured, Started
 from dejatap.runs.journal import Journal
@@ -54,7 +54,7 @@ class Phone:
         self.lock = threading.RLock()
         self._thread = ThreadPoolExecutor(1, "run")
         self._job: Job | None = None
-        self._device: Device | None = None
+        self._device: Driver | None = None
         self._secrets = Secrets()
 
     @property
@@ -62,7 +62,7 @@ class Phone:
         job = self._job
         return job if job and not job.over.is_set() else None
 
-    def device(self) -> Device:
+    def device(self) -> Driver:
         if self._device is None:
             # A virtual phone must come back as it was left, for a run that waits on it.
             archive = self.runner.archive

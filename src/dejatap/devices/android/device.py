@@ -1,4 +1,4 @@
-"""An Android phone as a `Device`."""
+"""An Android phone as a `Driver`."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -96,6 +96,10 @@ class AndroidDevice:
 
     def press(self, key: Key) -> None:
         self._input(lambda channel: channel.press(CODES[key]))
+
+    def hide_keyboard(self) -> None:
+        # While a keyboard is up, back closes it and nothing else.
+        self.press("back")
 
     def type(self, text: str, field: Element | None, append: bool = False) -> None:
         if any(char == "\0" or "\ud800" <= char <= "\udfff" for char in text):

@@ -15,7 +15,7 @@ from lxml import etree
 from dejatap.devices.android import getevent
 from dejatap.devices.android.device import AndroidDevice
 from dejatap.devices.android.getevent import Panel, Place, Stroke
-from dejatap.devices.protocol import Device, Point
+from dejatap.devices.protocol import Driver, Point
 from dejatap.errors import SetupError
 
 Kind = Literal["tap", "long_press", "swipe", "back", "home"]
@@ -57,7 +57,7 @@ class Navigation:
     rotation: int = 0
 
 
-def watch(device: Device, stop: Event | None = None) -> Generator[Touch, None, None]:
+def watch(device: Driver, stop: Event | None = None) -> Generator[Touch, None, None]:
     """Every touch from now on, until the generator is closed or another thread sets `stop`."""
     if not isinstance(device, AndroidDevice):
         raise SetupError(

@@ -1,4 +1,4 @@
-"""The `Device` that drives Chromium.
+"""The `Driver` that drives Chromium.
 
 Playwright is bound to one thread and a device is used from several, so every call is handed to an
 event loop on a thread of the device's own.
@@ -18,7 +18,7 @@ from playwright.async_api import BrowserContext, Error, Playwright, async_playwr
 from dejatap.devices.browser import chromium
 from dejatap.devices.browser.sites import site_of, web_address
 from dejatap.devices.browser.tabs import Tabs
-from dejatap.devices.browser.tree import screen_of
+from dejatap.devices.browser.tree import node_of
 from dejatap.devices.browser.window import Window
 from dejatap.devices.protocol import App, Key, Point
 from dejatap.errors import ActionError, DejatapError, DeviceLost, InputError, SetupError
@@ -65,7 +65,7 @@ class BrowserDevice:
 
     def read(self) -> Screen:
         root, site = self._do(self._window.read())
-        return screen_of(root, site, self._size)
+        return Screen.from_nodes(node_of(root, site, root.get("scale", 1)), self._size)
 
     def screenshot(self) -> bytes | None:
         return self._do(self._window.screenshot())
@@ -85,6 +85,9 @@ class BrowserDevice:
 
     def press(self, key: Key) -> None:
         self._send(self._window.press(key))
+
+    def hide_keyboard(self) -> None:
+        """A browser shows none."""
 
     def type(self, text: str, field: Element | None, append: bool = False) -> None:
         self._send(self._window.type(text, append))

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
-from dejatap.devices.browser.tree import Node, Size
+from dejatap.devices.browser.tree import Part, Size
 from dejatap.devices.protocol import Point
 from dejatap.screen import Bounds
 
@@ -29,10 +29,10 @@ class Message:
     entry: str
     answer: Callable[[bool, str], Awaitable[None]]
 
-    def node(self, size: Size) -> Node:
+    def node(self, size: Size) -> Part:
         leaving = self.kind == "beforeunload"
         text = "Leave this page? Changes may not be saved." if leaving else self.text
-        parts: list[Node] = [{"kind": "text", "id": "message", "text": text}]
+        parts: list[Part] = [{"kind": "text", "id": "message", "text": text}]
         if self.kind == "prompt":
             parts.append({"kind": "field", "id": "entry", "text": self.entry, "focused": True})
         if self.kind != "alert":
@@ -67,7 +67,7 @@ class Menu:
     choose: Callable[[int], Awaitable[None]]
     first: int = 0
 
-    def node(self, size: Size) -> Node:
+    def node(self, size: Size) -> Part:
         panel, shown = self._shown(size)
         rows = [
             {"kind": "text", "id": "option", "box": line, "clickable": True, **vars(option)}

@@ -7,7 +7,7 @@ from typing import Any
 
 from playwright.async_api import Error, Frame
 
-from dejatap.devices.browser.tree import Node, walk
+from dejatap.devices.browser.tree import Part, walk
 
 # A frame that is stuck, as an advertisement's may be, must not hold up the page around it.
 FRAME_SECONDS = 2
@@ -19,15 +19,15 @@ async def ask(frame: Frame, name: str, given: object = None) -> Any:
     return await frame.evaluate(_CALL, [name, given])
 
 
-async def read(frame: Frame, clip: list[float] | None = None) -> Node:
+async def read(frame: Frame, clip: list[float] | None = None) -> Part:
     """What shows of the document within `clip`, with its frames' content in place."""
     blank = {"kind": "page", "box": [0, 0, 0, 0]}
-    root: Node = json.loads(await ask(frame, "read", clip) or "null") or blank
+    root: Part = json.loads(await ask(frame, "read", clip) or "null") or blank
     await asyncio.gather(*(_fill(frame, node) for node in walk(root) if "frame" in node))
     return root
 
 
-async def _fill(outer: Frame, node: Node) -> None:
+async def _fill(outer: Frame, node: Part) -> None:
     x, y = node["origin"]
     with suppress(Error, TimeoutError):
         async with asyncio.timeout(FRAME_SECONDS):

@@ -10,7 +10,7 @@ from playwright.async_api import Error, Frame, Page
 from dejatap.devices.browser import documents
 from dejatap.devices.browser.dialogs import Menu, Message, Option
 from dejatap.devices.browser.tabs import Tabs
-from dejatap.devices.browser.tree import Node, Size, walk
+from dejatap.devices.browser.tree import Part, Size, walk
 from dejatap.devices.protocol import Key, Point
 from dejatap.errors import ActionError
 
@@ -27,9 +27,9 @@ class Window:
         self._size, self._touch, self._home = size, touch, home
         self._menu: Menu | None = None
         self._seen: Message | None = None
-        self._page: Node = {"kind": "page"}
+        self._page: Part = {"kind": "page"}
 
-    async def read(self) -> tuple[Node, str]:
+    async def read(self) -> tuple[Part, str]:
         """What is on top, and its site."""
         while True:
             self._seen = self.tabs.message

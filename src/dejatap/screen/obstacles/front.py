@@ -97,7 +97,7 @@ def button_of(element: Element) -> Element:
 def in_list_row(element: Element) -> bool:
     row = element
     while row.parent:
-        if row.parent.role == "list" and "ScrollView" not in row.parent.cls:
+        if row.parent.role == "list" and not row.parent.widget.scrolls_layout:
             return sum(other.cls == row.cls for other in row.parent.children) > 1
         row = row.parent
     return False

@@ -138,7 +138,7 @@ function describe(el, kind) {
   }
   if (/^(checkbox|radio|switch)$/.test(kind)) {
     const checked = isToggle(input) ? input.checked : attribute(el, "aria-checked") === "true";
-    return { ...said, checkable: true, checked, description: name };
+    return { ...said, checked, description: name };
   }
   let text = "";
   if (el.localName === "option") text = tidy(el.label);
