@@ -5,14 +5,15 @@ import json
 import re
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import platformdirs
 from dotenv.parser import parse_stream
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import BeforeValidator, Field, JsonValue, SecretStr, ValidationError, field_validator
 from pydantic_settings import (
     BaseSettings,
     InitSettingsSource,
+    NoDecode,
     PydanticBaseSettingsSource,
     SettingsConfigDict,
 )
@@ -24,6 +25,19 @@ Vision = Literal["auto", "always", "never"]
 # In quotes, as Explorer copies it, the \t of C:\tools would be read as a tab.
 _WINDOWS_PATH = re.compile(r"""=[ \t]*(["'])[A-Za-z]:\\(?!\\).*?\1""")
 _OURS = re.compile(rf"\s*(?:(?:export|set) +|\$env:)?(?:{PREFIX}|\w+_API_KEY)", re.IGNORECASE)
+
+
+def _parameters(given: Any) -> Any:
+    with suppress(ValueError, TypeError):
+        given = json.loads(given)
+    if not isinstance(given, dict):
+        raise ValueError('it must be a JSON object, such as {"temperature": 0}')
+    if ours := given.keys() & {"model", "messages", "stream"}:
+        raise ValueError(f"dejatap sets {min(ours)} itself")
+    return given
+
+
+Parameters = Annotated[dict[str, JsonValue], NoDecode, BeforeValidator(_parameters)]
 
 
 class Settings(BaseSettings):
@@ -47,6 +61,9 @@ class Settings(BaseSettings):
     model: str | None = None
     planner_model: str | None = None
     reviewer_model: str | None = None
+    model_parameters: Parameters = {}
+    planner_model_parameters: Parameters = {}
+    reviewer_model_parameters: Parameters = {}
     model_format: Literal["auto", "dejatap", "qwen3-vl", "autoglm"] = "auto"
     base_url: str | None = None
     api_key: SecretStr | None = None
@@ -102,8 +119,9 @@ class Settings(BaseSettings):
         except ValidationError as error:
             first = error.errors()[0]
             name = str(first["loc"][0])
+            why = first.get("ctx", {}).get("error") or first["msg"].lower()
             raise InputError(
-                f"The setting {name} cannot be {first['input']!r}: {first['msg'].lower()}.",
+                f"The setting {name} cannot be {first['input']!r}: {why}.",
                 fix=f"Correct the flag, or {PREFIX}{name.upper()} in the environment or .env.",
             ) from None
 

@@ -7,12 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.endpoint import Endpoint, Error
-
-
-def sound(request):
-    code = re.search(r"\d{6}", request.user)
-    return code[0] if code else "red green blue yellow" if request.pictures else {"word": "tent"}
+from tests.support.endpoint import Endpoint, Error, sound
 
 
 def findings(ran):

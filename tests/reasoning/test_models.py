@@ -1,6 +1,7 @@
 """The model layer, through the real LangChain clients, against a scripted endpoint."""
 
 import json
+import os
 import re
 import socket
 import subprocess
@@ -14,14 +15,26 @@ from hypothesis import strategies as st
 from langchain_core.language_models import FakeListChatModel
 from pydantic import BaseModel, Field
 
-from dejatap.errors import ModelError, ModelUnreachable, SetupError
+from dejatap.errors import InputError, ModelError, ModelUnreachable, SetupError
+from dejatap.reasoning import replies
+from dejatap.reasoning.chat import Chat
 from dejatap.reasoning.checks import check_model
 from dejatap.reasoning.models import Model, Prompt, Unusable, estimate_tokens
 from dejatap.reasoning.models.providers import PROVIDERS
-from dejatap.reasoning.models.shapes import read_reply
+from dejatap.reasoning.models.shapes import read_reply, schema_of
 from dejatap.reasoning.protocol import Usage
 from dejatap.settings import Settings
-from tests.support.endpoint import HANG_UP, Endpoint, Error, Reply, in_turn
+from tests.support.endpoint import (
+    HANG_UP,
+    Endpoint,
+    Error,
+    Reply,
+    in_turn,
+    like_dashscope,
+    like_ollama,
+    sound,
+)
+from tests.support.socks import socks_proxy
 
 
 class Step(BaseModel):
@@ -134,6 +147,41 @@ def test_a_fragment_or_a_doubtful_reply_is_asked_for_again(connect, endpoint, re
     assert "could not be used" in endpoint.requests[1].user
 
 
+@pytest.mark.parametrize(
+    "reply",
+    [
+        {"actions": '[{"tap": 1}]'},
+        {"actions": "\n[{'tap': 1},]\n"},
+        {"actions": '{"tap": 1}'},
+        {"actions": ['{"tap": 1}']},
+        {"name": "reply", "arguments": GOOD},
+        json.dumps(GOOD),
+        Reply(arguments={"actions": '[{"tap": 1}]'}),
+    ],
+    ids=str,
+)
+def test_json_that_was_encoded_twice_is_used_with_no_further_call(connect, endpoint, reply):
+    assert ask(connect(reply)) == WANTED
+    assert len(endpoint.requests) == 1
+
+
+@pytest.mark.parametrize("actions", ['[{"tap": 2}, {"tap"', '[{"tap": 2}] [{"tap": 3}]', "tap 2"])
+def test_a_string_that_is_not_whole_json_is_named_as_the_fault(connect, endpoint, actions):
+    assert ask(connect({"actions": actions}, GOOD)) == WANTED
+    assert "a string stands where a JSON object is wanted" in endpoint.requests[1].user
+
+
+def test_text_that_looks_like_json_stays_text():
+    said = {"notes": ["[1]"], "actions": json.dumps([{"do": "type", "text": '{"a": [1]}'}])}
+    read = read_reply(json.dumps(said), replies.DecisionReply)
+    assert (read.notes, read.actions[0]["text"]) == (["[1]"], '{"a": [1]}')
+
+
+def test_an_answer_is_decoded_only_where_its_schema_wants_no_string():
+    assert replies.checked_answer("[1, 2]", {"type": "array"}) == [1, 2]
+    assert replies.checked_answer("[1, 2]", {"type": "string"}) == "[1, 2]"
+
+
 def test_a_raw_line_break_in_a_string_is_kept(connect):
     assert ask(connect('{"title": "one\ntwo", "verdict": "No Change"}')) == Said(
         title="one\ntwo", verdict="no_change"
@@ -201,6 +249,88 @@ def test_the_schema_holds_only_the_shape(connect, endpoint):
     assert not re.search(r"description|default|\$ref", json.dumps(schema))
 
 
+@pytest.mark.parametrize(
+    ("shape", "said"),
+    [
+        (replies.DecisionReply, {"actions": [{"do": "tap", "element": 7}]}),
+        (replies.DecisionReply, {"candidates": [{"action": {"do": "back"}}]}),
+        (replies.ReviewReply, {"probe": [{"do": "scroll", "direction": "down"}]}),
+        *(
+            (replies.AnswerReply, {"answer": answer})
+            for answer in ("sunny", 1.5, True, [["a", 1]], [{"tags": ["a"]}], {"price": 3})
+        ),
+    ],
+    ids=str,
+)
+def test_ollamas_grammar_allows_any_value_where_any_is_meant(connect, shape, said):
+    model = connect(script=like_ollama(in_turn(said)), provider="ollama")
+    assert model.ask(lambda _: Prompt("", "Go"), shape, lambda reply: reply) == shape(**said)
+    assert model.usage.calls == 1
+
+
+def test_a_model_of_the_responses_api_gets_its_schema_there(endpoint):
+    endpoint.script = in_turn(Reply('{"title": "x"}', cut=True), GOOD)
+    assert ask(Model("openai:gpt-5-codex", Settings(base_url=endpoint.url), Usage())) == WANTED
+    sent = [(request.protocol, request.schema) for request in endpoint.requests]
+    assert sent == [("responses", schema_of(Said))] * 2
+
+
+@EVERY_PROVIDER
+def test_only_anthropic_is_told_what_to_cache(connect, endpoint, provider):
+    ask(connect(GOOD, provider=provider))
+    assert endpoint.requests[0].cached == ("Reply in JSON." if provider == "anthropic" else "")
+
+
+def test_anthropic_has_room_to_think_before_its_reply(connect):
+    model = connect(Reply(GOOD, thinking=12_000), provider="anthropic")
+    assert (ask(model), model.usage.calls) == (WANTED, 1)
+
+
+@pytest.mark.parametrize("finish", ["insufficient_system_resource", "aborted"])
+def test_a_reply_that_deepseek_broke_off_is_not_used(connect, finish):
+    draft = Reply('Perhaps {"actions": [{"tap": 2}]}, but', finish=finish)
+    assert ask(connect(draft, GOOD, provider="deepseek")) == WANTED
+
+
+def test_a_refusal_points_to_the_setting_that_adds_parameters(connect, tmp_path):
+    qwen3 = {"script": like_dashscope(in_turn(GOOD)), "provider": "dashscope"}
+    with pytest.raises(SetupError, match="enable_thinking") as raised:
+        ask(connect(**qwen3))
+    assert "DEJATAP_MODEL_PARAMETERS" in raised.value.fix
+    line = 'DEJATAP_MODEL_PARAMETERS={"enable_thinking": false}'
+    (tmp_path / ".env").write_text(line, encoding="utf-8")
+    assert ask(connect(**qwen3)) == WANTED
+
+
+@EVERY_PROVIDER
+def test_parameters_join_each_request_and_leave_the_rest(connect, endpoint, monkeypatch, provider):
+    given = {"max_tokens": 50, "generationConfig": {"seed": 3}}
+    monkeypatch.setenv("DEJATAP_MODEL_PARAMETERS", json.dumps(given))
+    model = connect(GOOD, provider=provider)
+    ask(model)
+    model.ask_text(lambda _: Prompt("", "Hello"), str)
+    bodies = [request.body for request in endpoint.requests]
+    assert [(b["max_tokens"], b["generationConfig"]["seed"]) for b in bodies] == [(50, 3)] * 2
+    assert endpoint.requests[0].schema or endpoint.requests[0].tools
+
+
+def test_each_model_gets_its_own_parameters(endpoint):
+    endpoint.script = lambda request: {"fits": False}
+    given = {"base_url": endpoint.url, "model_parameters": {"seed": 1}}
+    planners = [{}, {"planner_model": "b"}]
+    planners.append({"planner_model": "b", "planner_model_parameters": {"seed": 2}})
+    for planner in planners:
+        Chat("a", Settings(**given, **planner), "", print).confirm("task", "skill", [])
+    assert [request.body.get("seed") for request in endpoint.requests] == [1, None, 2]
+
+
+@pytest.mark.parametrize("given", ["enable_thinking=false", "[1]", '{"stream": true}'])
+def test_parameters_that_cannot_work_are_refused(monkeypatch, given):
+    monkeypatch.setenv("DEJATAP_MODEL_PARAMETERS", given)
+    with pytest.raises(InputError, match="model_parameters"):
+        Settings.load()
+
+
 def test_usage_is_estimated_where_the_endpoint_reports_none(connect):
     model = connect(GOOD)
     ask(model)
@@ -221,6 +351,16 @@ def test_retry_after_is_obeyed_and_reported(connect, endpoint, waits, told, prov
     assert ask(model) == WANTED
     assert (waits, len(endpoint.requests), model.usage.calls) == ([2, 2, 2], 4, 1)
     assert "trying again in 2 s" in told[0]
+
+
+def test_dashscopes_limit_of_tokens_a_minute_is_waited_out(connect, waits):
+    words = (
+        "You exceeded your current quota, please check your plan and billing details. "
+        "For details, see: https://help.aliyun.com/zh/model-studio/error-code#token-limit"
+    )
+    limit = Error(429, words, "insufficient_quota")
+    model = connect(script=lambda _: limit if sum(waits) < 60 else GOOD, provider="dashscope")
+    assert ask(model) == WANTED
 
 
 def test_a_wait_of_hours_is_left_to_the_caller(connect, waits):
@@ -355,6 +495,34 @@ def test_an_endpoint_that_has_answered_is_retried_when_it_dies(connect, provider
         ask(model)
 
 
+@pytest.fixture
+def proxy(monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    return lambda url: monkeypatch.setenv("ALL_PROXY", url)
+
+
+@EVERY_CLIENT
+def test_a_model_is_reached_through_a_socks_proxy(connect, endpoint, proxy, provider):
+    with socks_proxy(endpoint) as (port, served):
+        proxy(f"socks5://127.0.0.1:{port}")
+        assert ask(connect(GOOD, provider=provider)) == WANTED
+    assert served
+
+
+@pytest.mark.parametrize("state", ["closed", "silent"])
+@pytest.mark.parametrize("scheme", ["socks", "socks4", "socks5", "http"])
+def test_a_proxy_that_cannot_be_used_is_named(connect, proxy, scheme, state):
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))
+        if state == "silent":
+            ours.listen()
+        proxy(f"{scheme}://me:hunter2@127.0.0.1:{ours.getsockname()[1]}")
+        with pytest.raises(SetupError, match="ALL_PROXY") as raised:
+            ask(connect(GOOD, model_timeout=0.1))
+    assert "hunter2" not in str(raised.value)
+
+
 def test_a_silent_endpoint_times_out(connect):
     over = threading.Event()
     with pytest.raises(ModelUnreachable, match="DEJATAP_MODEL_TIMEOUT"):
@@ -406,12 +574,6 @@ def test_making_a_model_imports_no_client():
 
 
 def test_the_doctor_tells_a_sound_model_from_a_limited_one(endpoint):
-    def sound(request):
-        code = re.search(r"\d{6}", request.user)
-        return (
-            code[0] if code else "red green blue yellow" if request.pictures else {"word": "tent"}
-        )
-
     def limited(request):
         return Error(400, "No image input") if request.pictures else "I forget."
 
@@ -425,3 +587,29 @@ def test_the_doctor_tells_a_sound_model_from_a_limited_one(endpoint):
     endpoint.script = in_turn(Error(401, "No"))
     assert [check.ok for check in check_model(given)] == [False]
     assert [check.ok for check in check_model(Settings())] == [None]
+
+
+def test_the_doctor_tries_each_schema_on_the_model_that_would_get_it(endpoint):
+    endpoint.script = like_ollama(sound)
+    checks = check_model(Settings(model="a", reviewer_model="b", base_url=endpoint.url))
+    assert all(check.ok for check in checks)
+    parts = {"CandidateReply", "GoalReply"}
+    shapes = [
+        of for name, of in vars(replies).items() if name.endswith("Reply") and name not in parts
+    ]
+    wanted = [("b" if of is replies.ReviewReply else "a", schema_of(of)) for of in shapes]
+    sent = [(each.body["model"], each.schema) for each in endpoint.requests if each.schema]
+    assert sorted(sent, key=str) == sorted(wanted, key=str)
+
+
+def test_the_doctor_fails_a_server_whose_grammar_spoils_an_action(endpoint):
+    def spoiling(request):
+        spoils = request.schema and "actions" in request.schema["properties"]
+        return {"actions": [{"do": {}}]} if spoils else sound(request)
+
+    endpoint.script = spoiling
+    given = {"model": "scripted", "base_url": endpoint.url}
+    (failed,) = [check for check in check_model(Settings(**given)) if not check.ok]
+    assert "only with no schema" in failed.detail
+    advised = re.search(r"DEJATAP_MODEL_PARAMETERS='(.*)'", failed.fix)[1]
+    assert all(check.ok for check in check_model(Settings(**given, model_parameters=advised)))

@@ -17,7 +17,7 @@ from dejatap.reasoning.phone_models import PhoneModel, autoglm, format_for, qwen
 from dejatap.reasoning.protocol import Goal, Past, Situation, Usage
 from dejatap.screen import Screen
 from dejatap.settings import Settings
-from tests.support.endpoint import Endpoint, Error, in_turn
+from tests.support.endpoint import Endpoint, Error, in_turn, like_ollama
 
 SCREEN = Screen.parse(
     """<hierarchy rotation="0">
@@ -53,8 +53,8 @@ def endpoint():
 
 @pytest.fixture
 def decide(endpoint, picture):
-    def decide(format, *replies, question=False, **situation):
-        endpoint.script = in_turn(*replies)
+    def decide(format, *replies, question=False, script=None, **situation):
+        endpoint.script = script or in_turn(*replies)
         model = Model("scripted", Settings(base_url=endpoint.url), Usage())
         situation = {"screenshot": lambda: picture} | situation
         goal = Goal(text="Go on", question=question)
@@ -125,6 +125,7 @@ def test_a_point_off_the_grid_is_refused(decide, point):
         ),
         ('do(action="Wait", duration="2 seconds")', "wait", {}),
         (tool(action="system_button", button="Enter"), "press", {"key": "enter"}),
+        (tool(action="system_button", button="Menu"), "press", {"key": "recents"}),
         (tool(action="type", text="帐篷"), "type", {"text": "帐篷"}),
     ],
 )
@@ -181,6 +182,33 @@ def test_a_model_gets_its_own_words_back_as_history(decide, endpoint):
     roles = [role for role, _ in endpoint.requests[1].turns]
     assert roles == ["system", "user", "assistant", "user"]
     assert f"<think>走错了</think><answer>{BACK}</answer>" in endpoint.requests[1].text
+
+
+def test_autoglm_is_asked_as_its_own_client_asks(decide, endpoint, monkeypatch):
+    decide("autoglm", BACK)
+    monkeypatch.setenv("DEJATAP_MODEL_PARAMETERS", '{"top_p": 0.5, "max_tokens": null}')
+    decide("autoglm", BACK)
+    names = ("temperature", "top_p", "frequency_penalty", "max_tokens")
+    sent = [[each.body.get(name, "none") for name in names] for each in endpoint.requests]
+    assert sent == [[0, 0.85, 0.2, 3000], [0, 0.5, 0.2, "none"]]
+    assert [part["type"] for part in endpoint.requests[0].turns[-1][1]] == ["image_url", "text"]
+
+
+@pytest.mark.parametrize(("message", "note"), [("True", "帐篷卖199元"), ("199元", "199元")])
+def test_autoglms_bare_note_keeps_what_it_saw(decide, message, note):
+    reply = f'<think>帐篷卖199元</think>do(action="Note", message="{message}")'
+    assert decide("autoglm", reply).notes == [note]
+
+
+def test_the_words_beside_a_call_that_ollama_took_out_are_kept(decide):
+    replies = (
+        tool(action="click", coordinate=[500, 900]),
+        tool(action="terminate", status="failure"),
+    )
+    ollama = like_ollama(in_turn(*replies))
+    tap = decide("qwen3-vl", script=ollama)
+    assert (tap.thought, tap.reply) == ("It is there.", "Tap Next.")
+    assert decide("qwen3-vl", script=ollama).ending.text == "It is there."
 
 
 def test_a_model_is_never_asked_for_points_without_a_picture(decide, endpoint):

@@ -5,12 +5,16 @@ with Endpoint(lambda request: {"word": "hi"}) as endpoint:    # or Endpoint(in_t
     endpoint.requests[0].user
 
 A script returns text, a dict or list (sent as JSON text), a `Reply` or an `Error`.
+`like_ollama` and `like_dashscope` wrap a script in the habits of those servers.
 """
 
 import json
+import re
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from jsonschema import Draft202012Validator
 
 
 @dataclass
@@ -23,6 +27,8 @@ class Request:
     def protocol(self):
         if ":generateContent" in self.path:
             return "gemini"
+        if self.path.endswith("/responses"):
+            return "responses"
         return "anthropic" if "/messages" in self.path else "openai"
 
     @property
@@ -31,7 +37,7 @@ class Request:
         body = self.body
         system = body.get("system") or body.get("systemInstruction", {}).get("parts")
         turns = [("system", system)] if system else []
-        for message in body.get("messages") or body.get("contents", []):
+        for message in body.get("messages") or body.get("input") or body.get("contents", []):
             turns.append((message["role"], message.get("content") or message.get("parts", [])))
         return [(role, [{"text": of}] if isinstance(of, str) else of) for role, of in turns]
 
@@ -55,7 +61,15 @@ class Request:
     @property
     def schema(self):
         wanted = self.body.get("response_format", {}).get("json_schema", {}).get("schema")
+        wanted = wanted or self.body.get("text", {}).get("format", {}).get("schema")
         return wanted or self.body.get("generationConfig", {}).get("responseJsonSchema")
+
+    @property
+    def cached(self):
+        """The text that Anthropic would cache: all up to the last part that is marked."""
+        parts = [part for _, parts in self.turns for part in parts]
+        marked = [at + 1 for at, part in enumerate(parts) if "cache_control" in part]
+        return _text(parts[: max(marked, default=0)])
 
     @property
     def tools(self):
@@ -74,6 +88,10 @@ class Reply:
     """Makes it a tool call."""
     cut: bool = False
     usage: tuple[int, int] | None = None
+    thinking: int = 0
+    """Tokens spent before the reply, which count against the request's `max_tokens`."""
+    finish: str | None = None
+    """A `finish_reason` of the server's own."""
 
 
 @dataclass
@@ -93,6 +111,53 @@ def in_turn(*replies):
     """A script that gives each reply once, and the last one from then on."""
     left = list(replies)
     return lambda request: left.pop(0) if len(left) > 1 else left[0]
+
+
+def like_ollama(script):
+    """Ollama holds a reply to llama.cpp's grammar, and moves a <tool_call> out of the text."""
+
+    def answer(request):
+        reply = script(request)
+        if isinstance(reply, dict) and request.schema:
+            reply = json.loads(json.dumps(reply))
+            grammar = Draft202012Validator(_as_llama_cpp_reads(request.schema))
+            for error in list(grammar.iter_errors(reply)):
+                *way, last = error.absolute_path
+                holder = reply
+                for step in way:
+                    holder = holder[step]
+                holder[last] = {}
+        if isinstance(reply, str) and (
+            call := re.search("<tool_call>(.*)</tool_call>", reply, re.S)
+        ):
+            return Reply(reply[: call.start()].rstrip(), json.loads(call[1])["arguments"])
+        return reply
+
+    return answer
+
+
+def _as_llama_cpp_reads(schema):
+    """Its converter takes the empty schema for an object (examples/json_schema_to_grammar.py)."""
+    if isinstance(schema, dict):
+        return {key: _as_llama_cpp_reads(of) for key, of in schema.items()} or {"type": "object"}
+    return [*map(_as_llama_cpp_reads, schema)] if isinstance(schema, list) else schema
+
+
+def like_dashscope(script):
+    """As DashScope serves the open Qwen3 models."""
+    words = "parameter.enable_thinking must be set to false for non-streaming calls"
+    refusal = Error(400, words, "invalid_parameter_error")
+    return lambda request: refusal if request.body.get("enable_thinking", True) else script(request)
+
+
+def sound(request):
+    """A script that passes each of the doctor's trials."""
+    if request.pictures:
+        return "red green blue yellow"
+    if sample := re.search(r"\{.*\}", request.user):
+        return json.loads(sample[0])
+    code = re.search(r"\d{6}", request.user)
+    return code[0] if code else "ready"
 
 
 class Endpoint:
@@ -121,7 +186,7 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         request = Request(self.path, {k.lower(): v for k, v in self.headers.items()}, body)
         self.server.endpoint.requests.append(request)
-        reply = self.server.endpoint.script(request)
+        reply = _refusal(request) or self.server.endpoint.script(request)
         if reply is HANG_UP:
             return
         if isinstance(reply, Error):
@@ -133,8 +198,9 @@ class _Handler(BaseHTTPRequestHandler):
             reply = Reply(
                 reply if isinstance(reply, str) else json.dumps(reply, ensure_ascii=False)
             )
-        shape = {"openai": _openai, "anthropic": _anthropic, "gemini": _gemini}[request.protocol]
-        self._send(200, json.dumps(shape(reply)), {})
+        if reply.thinking > body.get("max_tokens", reply.thinking):
+            reply = Reply(cut=True)
+        self._send(200, json.dumps(_SHAPES[request.protocol](reply)), {})
 
     def _send(self, status, text, headers):
         data = text.encode()
@@ -156,6 +222,13 @@ def _text(parts):
     return "\n".join(part["text"] for part in parts if "text" in part)
 
 
+def _refusal(request):
+    if request.protocol == "responses" and "response_format" in request.body:
+        words = "Unsupported parameter: 'response_format'. It has moved to 'text.format'."
+        return Error(400, words, "unsupported_parameter")
+    return None
+
+
 def _error(request, error):
     if request.protocol == "anthropic":
         return {"type": "error", "error": {"type": error.code, "message": error.message}}
@@ -173,7 +246,8 @@ def _openai(reply):
         }
         message["tool_calls"] = [{"id": "call_1", "type": "function", "function": call}]
         finish = "tool_calls"
-    choice = {"index": 0, "message": message, "finish_reason": "length" if reply.cut else finish}
+    finish = "length" if reply.cut else reply.finish or finish
+    choice = {"index": 0, "message": message, "finish_reason": finish}
     body = {"id": "1", "object": "chat.completion", "created": 0, "model": "scripted"}
     if reply.usage:
         asked, said = reply.usage
@@ -183,6 +257,14 @@ def _openai(reply):
             "total_tokens": asked + said,
         }
     return body | {"choices": [choice]}
+
+
+def _responses(reply):
+    status = "incomplete" if reply.cut else "completed"
+    part = {"type": "output_text", "text": reply.text, "annotations": []}
+    message = {"type": "message", "id": "msg_1", "role": "assistant", "content": [part]}
+    body = {"id": "resp_1", "object": "response", "created_at": 0, "model": "scripted"}
+    return body | {"status": status, "output": [message | {"status": status}]}
 
 
 def _anthropic(reply):
@@ -213,3 +295,6 @@ def _gemini(reply):
             "totalTokenCount": asked + said,
         },
     }
+
+
+_SHAPES = {"openai": _openai, "responses": _responses, "anthropic": _anthropic, "gemini": _gemini}

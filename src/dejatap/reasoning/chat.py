@@ -59,8 +59,11 @@ class Chat:
         self._instructions = f"\n\nFrom the user: {instructions}" if instructions else ""
         self._worker = Model(model, settings, self.usage, tell)
         self._planner, self._reviewer = (
-            Model(other, settings, self.usage, tell) if other else self._worker
-            for other in (settings.planner_model, settings.reviewer_model)
+            Model(other, settings, self.usage, tell, parameters) if other else self._worker
+            for other, parameters in (
+                (settings.planner_model, settings.planner_model_parameters),
+                (settings.reviewer_model, settings.reviewer_model_parameters),
+            )
         )
         self.name = self._worker.name
         own_format = format_for(settings, self.name)

@@ -11,6 +11,7 @@ from dejatap.actions.call import Call, CommitKind, Target, Verdict
 from dejatap.actions.registry import Registry
 from dejatap.errors import ActionError
 from dejatap.reasoning.models import Unusable
+from dejatap.reasoning.models.replies import decoded
 from dejatap.reasoning.protocol import Candidate, Decision, Ending, Goal, Plan, Review
 from dejatap.screen import Bounds, Element, Rendering, Screen
 
@@ -107,6 +108,9 @@ def checked_answer(answer: JsonValue, schema: Mapping[str, Any] | None) -> JsonV
     if schema:
         import jsonschema
 
+        fits = jsonschema.validators.validator_for(schema)(schema).is_valid
+        if not fits(answer) and isinstance(inside := decoded(answer), dict | list):
+            answer = inside
         try:
             jsonschema.validate(answer, schema)
         except jsonschema.ValidationError as error:

@@ -20,11 +20,15 @@ _OVERFLOW = re.compile(
 _PICTURES = re.compile(r"image|\bvision\b|multi-?modal", re.I)
 _KEY = re.compile(r"api.?key.{0,20}(not valid|invalid|expired)|(invalid|incorrect).api.?key", re.I)
 _CREDIT = re.compile(r"insufficient.(quota|balance)|credit balance|arrearage", re.I)
+# DashScope reports its limit of tokens a minute in OpenAI's words for having no credit.
+_BY_THE_MINUTE = re.compile(r"token-limit|per.min|\b[RT]PM\b", re.I)
 _NO_MODEL = re.compile(
     r"model.not.(found|exist)|model.*(does not exist|not found)|(invalid|unknown) model", re.I
 )
 _FORMAT = re.compile(r"response_format|json_schema|grammar|\btools?\b", re.I)
 LONGEST_TEXT = 300
+# Seconds between tries under a limit that runs by the minute, where the server names no time.
+MINUTE_PAUSE = 15.0
 
 
 @dataclass(frozen=True)
@@ -51,13 +55,16 @@ def fault_of(error: BaseException, secrets: Sequence[str] = ()) -> Fault:
     shown = " ".join(text.split())
     shown = "".join(filter(str.isprintable, shown))[:LONGEST_TEXT].rstrip(".")
     of_format = bool(_FORMAT.search(told))
-    return Fault(kind, shown or type(error).__name__, _retry_after(chain), of_format)
+    wait = _retry_after(chain)
+    if wait is None and _by_the_minute(status, told):
+        wait = MINUTE_PAUSE
+    return Fault(kind, shown or type(error).__name__, wait, of_format)
 
 
 def _by_status(status: int, text: str) -> Kind:
     # In order: servers report these under all manner of statuses, so the words come first.
     signs: list[tuple[Kind, object]] = [
-        ("credit", status == 402 or _CREDIT.search(text)),
+        ("credit", status == 402 or (_CREDIT.search(text) and not _by_the_minute(status, text))),
         ("key", status in (401, 403) or _KEY.search(text)),
         ("overflow", status == 413 or _OVERFLOW.search(text)),
         ("busy", status == 429),
@@ -68,6 +75,10 @@ def _by_status(status: int, text: str) -> Kind:
         ("busy", status in (408, 409) or status >= 500),
     ]
     return next((kind for kind, sign in signs if sign), "refused")
+
+
+def _by_the_minute(status: int | None, text: str) -> bool:
+    return status == 429 and bool(_BY_THE_MINUTE.search(text))
 
 
 def _by_class(chain: list[BaseException], text: str) -> Kind:

@@ -24,8 +24,13 @@ TOLD_WAITS = 8
 
 class Link:
     def __init__(
-        self, source: "str | BaseChatModel", settings: Settings, tell: Callable[[str], None]
+        self,
+        source: "str | BaseChatModel",
+        settings: Settings,
+        parameters: Json,
+        tell: Callable[[str], None],
     ) -> None:
+        self._parameters = parameters
         self._tell = tell
         self._source = Endpoint.named(source, settings) if isinstance(source, str) else source
         self._client: BaseChatModel | None = None
@@ -44,10 +49,14 @@ class Link:
         if self._client is None:
             source = self._source
             self._client = source.connect() if isinstance(source, Endpoint) else source
+        # A client that the caller made has the caller's own sampling.
+        sampling = prompt.sampling if isinstance(self._source, Endpoint) else {}
         tries = 0
         while True:
             try:
-                answer = exchange(self._client, prompt, way, schema)
+                answer = exchange(
+                    self._client, prompt, way, schema, {**sampling, **self._parameters}
+                )
             except DejatapError:
                 raise
             except Exception as error:  # Clients share no base class.
@@ -85,11 +94,17 @@ class Link:
             return SetupError(message, fix=f"Check {key}, and that it may use this model.")
         if fault.kind == "credit":
             return SetupError(message, fix="Add credit to the account, or use another model.")
+        unheard = not self.answered and fault.kind in ("down", "slow", "strange")
+        if unheard and isinstance(self._source, Endpoint) and self._source.proxy:
+            return self._source.unreachable(fault.text)
         if fault.kind == "busy":
             when = f"in {fault.retry_after:.0f} s" if fault.retry_after else "later"
             return ModelUnreachable(message, fix=f"Try again {when}.")
         if fault.kind == "slow":
             return ModelUnreachable(message, fix="Raise DEJATAP_MODEL_TIMEOUT for a slow model.")
+        if fault.kind == "refused" and not self.answered:
+            fix = "Check the model's name. Add or correct a parameter in DEJATAP_MODEL_PARAMETERS."
+            return SetupError(message, fix=fix)
         if fault.kind == "missing" or not self.answered:
             fix = "Check the model's name and the address (DEJATAP_BASE_URL often ends in /v1)."
             return SetupError(message, fix=fix)

@@ -43,8 +43,10 @@ class Model:
         settings: Settings,
         usage: "Usage",
         tell: Callable[[str], None] = lambda _: None,
+        parameters: Json | None = None,
     ) -> None:
-        self._link = Link(source, settings, tell)
+        parameters = settings.model_parameters if parameters is None else parameters
+        self._link = Link(source, settings, parameters, tell)
         self._tell = tell
         self.usage = usage
         self.name = self._link.name

@@ -1,7 +1,7 @@
 """One request to a model, and what it costs."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 # Providers charge by area: at 750 to 1,000 pixels a token, 576 x 1280 comes to about this.
 PICTURE_TOKENS = 900
@@ -16,6 +16,9 @@ class Prompt:
     pictures: Sequence[bytes] = ()
     history: Sequence[tuple[str, str]] = ()
     """Earlier turns, oldest first: what the user said, and what the model replied."""
+    pictures_first: bool = False
+    sampling: Mapping[str, float] = field(default_factory=dict)
+    """What the model's makers send, under OpenAI's names."""
 
     @property
     def tokens(self) -> int:

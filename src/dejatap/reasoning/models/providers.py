@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from urllib.parse import unquote, unquote_to_bytes, urlsplit
 
 from dejatap.errors import SetupError
+from dejatap.reasoning.models.proxies import Proxy, proxy_for
 from dejatap.settings import Settings, dotenv
 
 if TYPE_CHECKING:
@@ -20,8 +21,8 @@ Way = Literal["schema", "tools", "plain"]
 
 # Leaves room to report a wrong address within five seconds of starting.
 CONNECT_SECONDS = 3.0
-# Anthropic demands a limit. This one holds a reply and some thinking, and every model allows it.
-ANTHROPIC_REPLY_TOKENS = 4096
+# Anthropic demands a limit, and counts thinking against it. Every model since Claude 4 allows this.
+ANTHROPIC_REPLY_TOKENS = 32_000
 # Masking anything shorter would garble the message around it.
 SHORTEST_SECRET = 4
 _OPENAI = "langchain_openai.ChatOpenAI"
@@ -136,6 +137,11 @@ class Endpoint:
             return self.settings.api_key.get_secret_value().strip()
         return _variable(*self.provider.variables)
 
+    @property
+    def proxy(self) -> Proxy | None:
+        host, _ = self._host_and_port()
+        return proxy_for(urlsplit(self.url).scheme, host)
+
     def connect(self) -> "BaseChatModel":
         key = self.key
         if not key and not self.provider.local and self.url == self.provider.url:
@@ -157,6 +163,12 @@ class Endpoint:
         return client
 
     def unreachable(self, why: str) -> SetupError:
+        if proxy := self.proxy:
+            return SetupError(
+                f"Cannot reach the model at {self.address} through {proxy.variable}: {why}.",
+                fix=f"Check the proxy, or go without it: set NO_PROXY={self._host_and_port()[0]}. "
+                "For a slow model, raise DEJATAP_MODEL_TIMEOUT.",
+            )
         return SetupError(
             f"Cannot reach the model at {self.address}: {why}.",
             fix="Check the address (DEJATAP_BASE_URL), the network, and that the server runs.",
@@ -174,11 +186,7 @@ class Endpoint:
 
     def _knock(self) -> None:
         """Finds a dead address before the seconds that importing and timing out would take."""
-        from urllib.request import getproxies, proxy_bypass
-
-        host, port = self._host_and_port()
-        if getproxies().keys() & {"http", "https", "all"} and not proxy_bypass(host):
-            return
+        host, port = proxy.place if (proxy := self.proxy) else self._host_and_port()
         outcome = ["it does not answer"]
 
         def knock() -> None:

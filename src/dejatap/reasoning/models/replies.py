@@ -47,6 +47,15 @@ def objects_in(text: str) -> list[Json]:
     return [value for value, marked in found if marked] or [value for value, _ in found]
 
 
+def decoded(value: Any) -> Any:
+    """What a string holds, if all of it is one JSON value. Some models encode a part twice."""
+    if not isinstance(value, str):
+        return value
+    wrapped = f'{{"value": {value}}}'
+    found, end = _object_at(wrapped, 0) or ({}, 0)
+    return found["value"] if len(found) == 1 and end == len(wrapped) else value
+
+
 def without_thoughts(text: str) -> tuple[str, str]:
     """The thinking that a reply opens with, and the rest."""
     if end := _THOUGHT_END.search(text):

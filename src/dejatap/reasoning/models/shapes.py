@@ -8,13 +8,21 @@ from pydantic import AliasChoices, BaseModel, ValidationError
 from pydantic.fields import FieldInfo
 from rapidfuzz.distance import OSA
 
-from dejatap.reasoning.models.replies import Json, Unusable, objects_in
+from dejatap.reasoning.models.replies import Json, Unusable, decoded, objects_in
 
 R = TypeVar("R", bound=BaseModel)
 
 # One slip in a shorter name makes another word: "text" and "next", "note" and "none".
 SHORTEST_MISSPELLED = 6
 _NOISE = {"title", "description", "default", "examples", "$defs", "discriminator"}
+# llama.cpp, and so Ollama, reads the empty schema as "an object", so any value is spelled out.
+# An array must name its items for OpenAI and Gemini, so lists of lists end at the depth of a table.
+_NO_LIST: list[Json] = [
+    *({"type": kind} for kind in ("string", "number", "boolean", "null")),
+    {"type": "object", "additionalProperties": True},
+]
+_CELL = {"anyOf": [*_NO_LIST, {"type": "array", "items": {"anyOf": _NO_LIST}}]}
+_ANY = {"anyOf": [*_NO_LIST, {"type": "array", "items": _CELL}]}
 
 
 def schema_of(reply: type[BaseModel]) -> Json:
@@ -28,15 +36,17 @@ def schema_of(reply: type[BaseModel]) -> Json:
             return node
         if "$ref" in node:
             name = node["$ref"].rpartition("/")[2]
-            return {} if name in inside else lean(whole["$defs"][name], (*inside, name))
+            return _ANY if name in inside else lean(whole["$defs"][name], (*inside, name))
         kept = {key: lean(node[key], inside) for key in node if key not in {*_NOISE, "properties"}}
         if "properties" in node:
             kept["properties"] = {key: lean(of, inside) for key, of in node["properties"].items()}
+        if kept.get("additionalProperties") == _ANY:
+            kept["additionalProperties"] = True
         if node.get("default", ...) is None and "anyOf" in kept:
             # Leaving the field out says the same as null.
             options = [option for option in kept.pop("anyOf") if option != {"type": "null"}]
             kept |= options[0] if len(options) == 1 else {"anyOf": options}
-        return kept
+        return kept or _ANY
 
     schema: Json = lean(whole, ())
     return schema
@@ -44,7 +54,8 @@ def schema_of(reply: type[BaseModel]) -> Json:
 
 def read_reply(text: str, reply: type[R]) -> R:
     fitting: list[Json] = []
-    for value in objects_in(text):
+    inside = decoded(text)
+    for value in objects_in(inside if isinstance(inside, str) else text):
         if (inner := _unwrapped(value, reply)) and (fitted := _fit(inner, reply)) not in fitting:
             fitting.append(fitted)
     if not fitting:
@@ -64,7 +75,7 @@ def _unwrapped(value: Json, reply: type[BaseModel]) -> Json | None:
     """The object itself, or the one that a tool call or a single key wraps."""
     if any(_meant(name, reply) for name in value):
         return value
-    inner = [item for item in value.values() if isinstance(item, dict)]
+    inner = [item for item in map(decoded, value.values()) if isinstance(item, dict)]
     return _unwrapped(inner[0], reply) if len(inner) == 1 and len(value) <= 2 else None
 
 
@@ -104,16 +115,29 @@ def _fit(value: Any, shape: Any) -> Any:
         kinds = [option for option in options if option is not type(None)]
         return _fit(value, kinds[0]) if len(kinds) == 1 and value is not None else value
     if origin is list:
-        items = value if isinstance(value, list) else [] if value == "" else [value]
-        return [_fit(item, options[0]) for item in items]
-    if origin is dict and isinstance(value, dict):
+        return [_fit(item, options[0]) for item in _as_list(value, of_text=options[0] is str)]
+    if origin is dict and isinstance(value := _as_object(value), dict):
         return {name: _fit(item, options[1]) for name, item in value.items()}
     if origin is Literal and isinstance(value, str):
         return next((option for option in options if _plain(str(option)) == _plain(value)), value)
-    if isinstance(value, dict) and isinstance(shape, type) and issubclass(shape, BaseModel):
-        return _fit_fields(value, shape)
+    if isinstance(shape, type) and issubclass(shape, BaseModel):
+        return _fit_fields(value, shape) if isinstance(value := _as_object(value), dict) else value
     # Not a float: 12.50 would lose a digit.
     return str(value) if shape is str and type(value) is int else value
+
+
+def _as_list(value: Any, of_text: bool) -> list[Any]:
+    items = decoded(value)
+    # One note may well read "[1]".
+    if isinstance(items, list) and (not of_text or all(isinstance(item, str) for item in items)):
+        return items
+    return value if isinstance(value, list) else [] if value == "" else [value]
+
+
+def _as_object(value: Any) -> Any:
+    if isinstance(inside := decoded(value), str):
+        raise Unusable(f"a string stands where a JSON object is wanted: {inside[:40]!r}")
+    return inside
 
 
 def _fit_fields(value: Json, shape: type[BaseModel]) -> Json:

@@ -15,6 +15,9 @@ from dejatap.reasoning.protocol import Decision, Ending, Past
 from dejatap.screen import Screen
 
 PROMPT = "autoglm.md"
+# As its makers' client asks (zai-org/Open-AutoGLM, phone_agent/model/client.py).
+PICTURE_FIRST = True
+SAMPLING = {"temperature": 0, "top_p": 0.85, "frequency_penalty": 0.2, "max_tokens": 3000}
 SIDE = 1000
 
 _START = re.compile(r"\bdo\(\s*(?=action\s*=)|\b(finish)\(\s*(?=message\s*=)", re.A)
@@ -55,7 +58,7 @@ def decision(text: str, screen: Screen) -> Decision:
     thought = thought or (before if tag else answer[: start.start()]).strip()
     arguments = ({"action": "finish"} if start[1] else {}) | _arguments(inside)
     reply = f"<think>{thought}</think><answer>{start[0]}{inside})</answer>"
-    return replace(_act(arguments, Grid(screen, SIDE)), thought=thought, reply=reply)
+    return replace(_act(arguments, thought, Grid(screen, SIDE)), thought=thought, reply=reply)
 
 
 def _arguments(inside: str) -> dict[str, Any]:
@@ -77,7 +80,7 @@ def _arguments(inside: str) -> dict[str, Any]:
     return arguments
 
 
-def _act(arguments: dict[str, Any], grid: Grid) -> Decision:
+def _act(arguments: dict[str, Any], thought: str, grid: Grid) -> Decision:
     action = re.sub(r"[\s_]", "", str(arguments.get("action"))).lower()
     message = arguments.get("message", "")
     endings = {
@@ -88,7 +91,9 @@ def _act(arguments: dict[str, Any], grid: Grid) -> Decision:
     if action in endings:
         return Decision(ending=endings[action])
     if action == "note":
-        return Decision(calls=[Call(action="wait")], notes=[message])
+        # It was trained to write "True" here, and what it saw in its thought.
+        note = thought if message in ("", "True") else message
+        return Decision(calls=[Call(action="wait")], notes=[note] if note else [])
     call = _call(action, arguments, grid)
     if "message" in arguments and action != "wait":
         return Decision(calls=[call.model_copy(update={"commit": _commit(message)})])

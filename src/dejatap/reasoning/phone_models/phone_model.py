@@ -60,7 +60,10 @@ class PhoneModel:
         steps = list(situation.history[-REMEMBERED_STEPS:])
         while True:
             history, user = self._format.conversation(_task(situation), steps, situation.screen)
-            prompt = Prompt(system, f"{user}\n{situation.warning}".strip(), pictures, history)
+            user = f"{user}\n{situation.warning}".strip()
+            prompt = Prompt(
+                system, user, pictures, history, self._format.PICTURE_FIRST, self._format.SAMPLING
+            )
             if prompt.tokens <= budget or not steps:
                 return prompt
             del steps[0]

@@ -13,6 +13,8 @@ from dejatap.reasoning.protocol import Decision, Ending, Past
 from dejatap.screen import Screen
 
 PROMPT = "qwen.md"
+PICTURE_FIRST = False
+SAMPLING: dict[str, float] = {}
 SIDE = 999
 
 
@@ -51,7 +53,8 @@ def _act(arguments: dict[str, Any], grid: Grid) -> Call | Ending:
         case {"action": "open", "text": str(app)}:
             return Call(action="open_app", args={"app": app})
         case {"action": "system_button", "button": button}:
-            return press(button)
+            # Qwen's Menu is the list of recent apps.
+            return press("recents" if str(button).lower() == "menu" else button)
         case {"action": "wait"}:
             return Call(action="wait")
         case {"action": "answer", "text": str(answer)}:
