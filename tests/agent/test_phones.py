@@ -25,6 +25,7 @@ def tap_patch(colour):
     ("channel", "profile"),
     [
         ("uiautomator2", "new,override_size,no_monkey"),
+        ("uiautomator2", "awkward"),
         ("portal", "portal"),
         ("adb", "old,late_ime"),
     ],
@@ -54,6 +55,14 @@ def test_an_app_is_never_mistaken_for_its_near_namesake(phone, agent_with):
     assert agent_with().run("打开好物商家版").status == "done"
     assert phone.state()["front"] == f"{SHOP}.merchant"
     assert not truth(phone, SHOP)["running"]
+
+
+def test_each_icon_of_one_package_opens_its_own_page(phone, agent_with):
+    phone.reset(profile="two_icons")
+    moves = open_app("电话"), open_app("联系人")
+    agent_with(Scripted(*moves, shows="好物"), patience=0.5).run("Open both")
+    opened = [given.get("activity") for given in phone.inputs() if given["type"] == "launch"]
+    assert opened[:2] == [".activities.TwelveKeyDialer", None]
 
 
 def test_blocked_input_ends_the_run_at_once_and_names_the_option(phone, agent_with):

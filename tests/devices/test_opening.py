@@ -1,10 +1,11 @@
 import socket
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import ExitStack, closing
 
 import pytest
 
+from benchmarks.cold_start import cold_start
 from dejatap.devices import Attached, list_devices, open_device
 from dejatap.devices.android.adb import parse_devices
 from dejatap.devices.android.waiting import until
@@ -123,3 +124,9 @@ def test_a_recording_is_named_by_its_whole_path(android, monkeypatch):
     with closing(open_device("sim:mail-send", Settings())) as device:
         assert device.name == f"sim:{(android / 'episodes' / 'mail-send').resolve()}"
         assert device.read().texts()
+
+
+def test_phones_that_start_together_with_no_server_running_all_get_one(tmp_path):
+    with ExitStack() as running:
+        addresses = [running.enter_context(VirtualPhone()).address for _ in range(4)]
+        assert [cold_start(addresses, tmp_path) for _ in range(3)] == [[]] * 3

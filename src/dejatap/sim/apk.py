@@ -129,7 +129,10 @@ def _tags(app: Installed) -> Tag:
         ("category", {"name": "android.intent.category.LAUNCHER"}, []),
     ]
     activity: Tag = ("activity", {"name": app.activity}, [("intent-filter", {}, launcher)])
-    application: Tag = ("application", {"label": LABEL_ID}, [activity] if app.activity else [])
+    icons = [activity] if app.activity else []
+    for name, label in app.more_icons:
+        icons.append(("activity-alias", {"label": label, "name": name}, activity[2]))
+    application: Tag = ("application", {"label": LABEL_ID}, icons)
     about: dict[str, str | int] = {"versionCode": version_code(app), "versionName": app.version}
     return "manifest", about | {"package": app.package}, [application]
 
@@ -137,6 +140,7 @@ def _tags(app: Installed) -> Tag:
 def _resources(app: Installed) -> bytes:
     # Locale, as language and country; the default one is all zeros.
     labels = {b"": app.english_label, b"zhCN": app.label} if app.english_label else {b"": app.label}
+    labels |= {b"de": app.german_label} if app.german_label else {}
     types, keys = _pool(["string"]), _pool(["app_name"], utf8=True)
     body = types + keys
     body += _chunk(TYPE_SPEC, struct.pack("<BBHI", 1, 0, 0, 1), struct.pack("<I", 0x4))

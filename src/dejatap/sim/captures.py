@@ -14,6 +14,7 @@ from dejatap.sim.phone import Phone
 # SurfaceFlinger's ids. A foldable lists its closed, dark panel first.
 LIT_DISPLAY = "4619827259835644672"
 DARK_DISPLAY = "4619827677550801153"
+CAST_PANEL = "11529215046336967767"
 FOR_EVER = 24 * 3600
 # The fonts are shared, and FreeType allows a font one thread.
 _DRAWING = threading.Lock()
@@ -37,6 +38,14 @@ def capture(phone: Phone, form: Form, seconds: float, dark: bool = False) -> byt
         data = encode()
     time.sleep(max(0.0, done - time.monotonic()))
     return data
+
+
+def cast_picture() -> bytes:
+    from PIL import Image
+
+    encoded = io.BytesIO()
+    Image.new("RGB", (1920, 1080), "teal").save(encoded, "PNG")
+    return encoded.getvalue()
 
 
 def _encode(phone: Phone, frame: Frame, paint: Callable[[], Any], form: Form, dark: bool) -> bytes:

@@ -40,6 +40,7 @@ class Window:
     package: str
     kind: Literal["app", "dialog", "system", "keyboard"]
     root: Node
+    display: int = 0
 
 
 @dataclass
@@ -70,6 +71,13 @@ class Installed:
     version: str
     english_label: str = ""
     system: bool = False
+    german_label: str = ""
+    more_icons: tuple[tuple[str, str], ...] = ()
+    """Each further activity that the launcher lists, with its label."""
+
+    @property
+    def activities(self) -> list[str]:
+        return [self.activity, *dict(self.more_icons)] if self.activity else []
 
 
 class Display(Protocol):
@@ -85,7 +93,8 @@ class Display(Protocol):
 
     def long_press(self, x: int, y: int) -> None: ...
 
-    def swipe(self, x1: int, y1: int, x2: int, y2: int, milliseconds: int) -> None: ...
+    def swipe(self, x1: int, y1: int, x2: int, y2: int, milliseconds: int, held: bool) -> None:
+        """`held`: the finger rested before it lifted."""
 
     def key(self, code: int, ctrl: bool = False) -> None:
         """An Android key code: Back, Home, Enter, Delete, cursor keys, Ctrl+A, power, wake-up."""

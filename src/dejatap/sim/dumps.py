@@ -3,6 +3,7 @@
 import re
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 
 from dejatap.sim.display import Box, Frame, Node, Window
 
@@ -66,9 +67,17 @@ def server_dump(frame: Frame, depth: int = 50, active_only: bool = False) -> str
     windows.sort(key=lambda w: zlib.crc32(f"{frame.activity}{w.package}{w.kind}".encode()))
     lines = [DECLARATION, f'<hierarchy rotation="{frame.rotation}">']
     for window in windows:
-        _indented(lines, window.root, 0, 1, window, frame, depth)
+        lines += window_lines(window, frame, depth)
     # The server filters UTF-16 units one by one, so each half of an emoji becomes a dot.
     return _ASTRAL.sub("..", "\r\n".join([*lines, "</hierarchy>"]))
+
+
+def window_lines(window: Window, frame: Frame, depth: int = 50) -> list[str]:
+    lines: list[str] = []
+    if window.display:
+        frame = replace(frame, size=window.root.bounds[2:])
+    _indented(lines, window.root, 0, 1, window, frame, depth)
+    return lines
 
 
 def _plain(node: Node, index: int, window: Window, frame: Frame, short: bool) -> Iterator[str]:
@@ -96,7 +105,7 @@ def _indented(
     lines.append(
         f'{indent}<node {_attributes(node, index, window)} visible-to-user="true" '
         f'bounds="{_bounds(box)}" drawing-order="{index + (level > 1)}" '
-        f'hint="{escape(node.hint)}" display-id="0"'
+        f'hint="{escape(node.hint)}" display-id="{window.display}"'
     )
     opening = len(lines)
     for n, child in enumerate(node.children if level <= depth else ()):

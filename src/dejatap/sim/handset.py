@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from inspect import signature
+from math import copysign
 from typing import TYPE_CHECKING, Any
 
 from dejatap.sim.apps import keys
@@ -26,6 +27,9 @@ TOUCH_SLOP = 8
 LONG_PRESS_MS = 400
 # A swipe faster than this, in dp a millisecond, flings a list half as far again.
 FLING_SPEED = 2.5
+# `OverScroller`'s friction times its physical coefficient, in dp, and its least and most speed.
+SPLINE = 0.015 * 9.80665 * 39.37 * 160 * 0.84
+LEAST_SPEED, MOST_SPEED = 50, 8000
 
 
 class Handset:
@@ -45,12 +49,15 @@ class Handset:
         page_delay: float = 0.0,
         launch_delay: float = 0.0,
         clock: Callable[[], float] = time.monotonic,
+        fling: bool = False,
+        inset: float = 0.0,
     ) -> None:
+        self._fling = fling
         system = self._system = System(seed, clock, page_delay, launch_delay)
         system.apps = {app.package: app(system, version) for app in APPS}
         system.go_home()
         system.catch_up(everything=True)
-        self._compositor = Compositor(system, size, self._soft_key)
+        self._compositor = Compositor(system, size, self._soft_key, inset)
         self._shown: Composition | None = None
         self._changed, self._tick = True, 0
         self._faults = Faults(system)
@@ -83,7 +90,9 @@ class Handset:
                 else:
                     self._tap(scene, x, y)
 
-    def swipe(self, x1: int, y1: int, x2: int, y2: int, milliseconds: int) -> None:
+    def swipe(
+        self, x1: int, y1: int, x2: int, y2: int, milliseconds: int, held: bool = False
+    ) -> None:
         unit = self._look().active.unit
         dx, dy = (x2 - x1) / unit, (y2 - y1) / unit
         if max(abs(dx), abs(dy)) < TOUCH_SLOP:
@@ -92,8 +101,14 @@ class Handset:
         with self._input():
             if scene := self._touched(x1, y1):
                 keys.pass_keyguard(self._system)
-                flung = abs(dy) > FLING_SPEED * milliseconds
-                _drag(scene.under(x1, y1), dx, dy * 1.5 if flung else dy)
+                _drag(scene.under(x1, y1), dx, dy, 0 if held else self._run_on(dy, milliseconds))
+
+    def _run_on(self, dy: float, milliseconds: int) -> float:
+        """How far a list goes after the finger has lifted."""
+        if not self._fling:
+            return dy / 2 if abs(dy) > FLING_SPEED * milliseconds else 0
+        speed = min(1000 * abs(dy) / max(milliseconds, 1), MOST_SPEED)
+        return copysign(SPLINE * (0.35 * speed / SPLINE) ** 1.736, dy) * (speed >= LEAST_SPEED)
 
     def key(self, code: int, ctrl: bool = False) -> None:
         with self._input():
@@ -232,7 +247,7 @@ class Handset:
         keys.press(self._system, keys.SOFT_KEYS[name], ctrl=False)
 
 
-def _drag(marks: Iterable[Mark], dx: float, dy: float) -> None:
+def _drag(marks: Iterable[Mark], dx: float, dy: float, run_on: float) -> None:
     for view in (mark.view for mark in marks):
         if abs(dx) > abs(dy) and view.flick:
             view.flick(1 if dx < 0 else -1)
@@ -240,7 +255,7 @@ def _drag(marks: Iterable[Mark], dx: float, dy: float) -> None:
         if abs(dy) >= abs(dx) and view.scroll:
             if dy > 0 and not view.scroll.offset and view.scroll.refresh:
                 view.scroll.refresh()
-            view.scroll.offset -= dy
+            view.scroll.offset -= dy + run_on
             return
         if view.bg == SCRIM:
             return

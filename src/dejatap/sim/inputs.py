@@ -25,10 +25,13 @@ class Input:
     x2: int = 0
     y2: int = 0
     milliseconds: int = 0
+    held: bool = False
     code: int = 0
     ctrl: bool = False
     replace: bool = False
     package: str = ""
+    activity: str = ""
+    """Of a launch by any icon but the app's first."""
 
     def apply(self, display: Display) -> bool:
         """False when text found no field."""
@@ -39,7 +42,7 @@ class Input:
             case "long_press":
                 display.long_press(x, y)
             case "swipe":
-                display.swipe(x, y, self.x2, self.y2, self.milliseconds)
+                display.swipe(x, y, self.x2, self.y2, self.milliseconds, self.held)
             case "type":
                 if self.x is not None:
                     display.tap(x, y)

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from dejatap.sim import keys, mishaps
+from dejatap.sim import furniture, keys, mishaps
 from dejatap.sim.display import Display, Frame, Installed
 from dejatap.sim.dumps import texts_at
 from dejatap.sim.inputs import NAMED_KEYS, Input, InputLog
@@ -29,6 +29,15 @@ LONG_PRESS_MS = 400
 TOUCH_SLOP = 21
 # Keeps memory flat over a day of runs.
 KEPT = 50_000
+# As on Xiaomi's phones. It has no pages here.
+CONTACTS = Installed(
+    "com.android.contacts",
+    "联系人",
+    ".activities.PeopleActivity",
+    "1.0",
+    system=True,
+    more_icons=((".activities.TwelveKeyDialer", "电话"),),
+)
 T = TypeVar("T")
 
 
@@ -74,6 +83,8 @@ class Phone:
             faults=tuple(Handset.FAULTS if "all" in faults else faults),
             page_delay=self.latency.page,
             launch_delay=self.latency.launch,
+            fling=self.profile.fling,
+            inset=furniture.BAR_SHARE * self.profile.launcher_bar,
         )
 
     def renew_apps(self) -> None:
@@ -109,6 +120,7 @@ class Phone:
         with self.lock:
             # The launcher has no icon of its own.
             listed = [dataclasses.replace(self.launcher, activity=""), *self.display.installed()]
+            listed += [CONTACTS] if self.profile.two_icons else []
             apps = {app.package: app for app in listed} | self.system.tools
             return {name: app for name, app in apps.items() if name not in self.system.removed}
 
@@ -121,10 +133,19 @@ class Phone:
     def now(self) -> float:
         return time.time() + self.system.clock_offset
 
-    def touch(self, via: str, start: tuple[int, int], end: tuple[int, int], ms: int = 0) -> None:
+    def touch(
+        self,
+        via: str,
+        start: tuple[int, int],
+        end: tuple[int, int],
+        ms: int = 0,
+        held: bool = False,
+    ) -> None:
         """One finger down, perhaps moved, and up again."""
         if max(abs(end[0] - start[0]), abs(end[1] - start[1])) >= TOUCH_SLOP:
-            self.deliver(Input("swipe", via, *start, x2=end[0], y2=end[1], milliseconds=ms))
+            self.deliver(
+                Input("swipe", via, *start, x2=end[0], y2=end[1], milliseconds=ms, held=held)
+            )
         else:
             self.deliver(Input("long_press" if ms >= LONG_PRESS_MS else "tap", via, *start))
 
@@ -177,17 +198,25 @@ class Phone:
 
     def _apply(self, given: Input) -> bool:
         line = given.line()
+        felt = self._past_furniture(given)
         if isinstance(self.display, Recording):
             step = self.display.step
-            landed = given.apply(self.display)
+            landed = felt.apply(self.display)
             line |= {"step": step, "hit": self.display.step > step}
         else:
-            landed = given.apply(self.display)
+            landed = felt.apply(self.display)
         self.inputs.append(line)
         if given.via == "finger":
             for watcher in self.touch_watchers:
                 watcher(given)
         return landed
+
+    def _past_furniture(self, given: Input) -> Input:
+        if given.type != "tap" or not (self.profile.launcher_bar or self.system.preview_until):
+            return given
+        frame = self.display.frame()
+        code = furniture.key_under(self.profile, self.system, frame, given.x or 0, given.y or 0)
+        return given if code is None else Input("key", code=code)
 
     def arm(self, name: str, after: int, on: str, options: dict[str, Any]) -> None:
         with self.lock:

@@ -30,6 +30,19 @@ class Profile:
     """Of the touch panel's axes; None when it reports pixels."""
     btn_touch: bool = True
     locale: str = "zh-CN"
+    power: Literal["plain", "groups", "samsung"] = "plain"
+    """How `dumpsys power` tells whether the phone is awake."""
+    launcher_bar: bool = False
+    fling: bool = False
+    """Lists run on as far as Android's `OverScroller` takes them."""
+    second_user: bool = False
+    hints: bool = True
+    """Without them, only its text shows an empty field's hint."""
+    second_display: bool = False
+    two_icons: bool = False
+    clipboard_preview: bool = False
+    strange: bool = False
+    """Probes answer in an unknown form, and programs print a harmless stack trace first."""
 
 
 PROFILES: dict[str, dict[str, Any]] = {
@@ -51,6 +64,26 @@ PROFILES: dict[str, dict[str, Any]] = {
     "english": {"locale": "en-US"},
     "unauthorized": {"link": "unauthorized"},
     "offline": {"link": "offline"},
+    "german": {"locale": "de-DE"},
+    "power_groups": {"power": "groups"},
+    "samsung_power": {"power": "samsung"},
+    "launcher_bar": {"launcher_bar": True},
+    "fling": {"fling": True},
+    "secure_folder": {"second_user": True},
+    "no_hints": {"hints": False},
+    "second_display": {"second_display": True},
+    "two_icons": {"two_icons": True},
+    "clipboard_preview": {"clipboard_preview": True},
+    "strange": {"strange": True},
+}
+PROFILES["old"] |= PROFILES["no_hints"]
+PROFILES["awkward"] = {
+    trait: value
+    for name in (
+        *("new", "power_groups", "launcher_bar", "fling", "secure_folder", "no_hints"),
+        *("second_display", "clipboard_preview"),
+    )
+    for trait, value in PROFILES[name].items()
 }
 
 

@@ -67,7 +67,9 @@ class Recording:
     def long_press(self, x: int, y: int) -> None:
         """No episode records one, so it always misses."""
 
-    def swipe(self, x1: int, y1: int, x2: int, y2: int, milliseconds: int) -> None:
+    def swipe(
+        self, x1: int, y1: int, x2: int, y2: int, milliseconds: int, held: bool = False
+    ) -> None:
         if abs(x2 - x1) > abs(y2 - y1):
             direction = "right" if x2 > x1 else "left"
         else:

@@ -59,6 +59,9 @@ class System:
         self.files: dict[str, bytes] = {}
         self.folders = set(FOLDERS)
         self.clipboard: str | None = None
+        self.preview_until = 0.0
+        """Until when SystemUI shows what was put on the clipboard."""
+        self.portal_overlay = True
         self.tools: dict[str, Installed] = {}
         """Installed packages that have no screen of their own."""
         self.removed: set[str] = set()
@@ -141,6 +144,8 @@ class System:
             "settings": self.settings,
             "ime": self.ime,
             "clipboard": self.clipboard,
+            "clipboard_preview": time.monotonic() < self.preview_until,
+            "portal_overlay": bool(self.portal) and self.portal_overlay,
             "installs": self.installs,
             "servers": sorted(listener.name for listener in self.ports.values()),
             "automation": self.automation,

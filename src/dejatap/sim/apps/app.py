@@ -22,6 +22,7 @@ class App:
     activity = ".MainActivity"
     accent = "#1a73e8"
     language = "zh"
+    german_label = ""
     preinstalled = False
     skeleton = False
     """A loading page shows grey blocks, with no spinner and no word."""
@@ -50,7 +51,13 @@ class App:
     def listing(self) -> Installed:
         version = f"{self.version}.0.0"
         return Installed(
-            self.package, self.label, self.activity, version, self.english_label, self.preinstalled
+            self.package,
+            self.label,
+            self.activity,
+            version,
+            self.english_label,
+            self.preinstalled,
+            self.german_label,
         )
 
     def by_version(self, first: T, second: T) -> T:

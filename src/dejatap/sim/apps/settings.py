@@ -35,6 +35,7 @@ ON_AT_FIRST = {"Mobile data", "Notification dots", "Adaptive brightness", "Autom
 class Settings(App):
     package = "com.android.settings"
     label = english_label = "Settings"
+    german_label = "Einstellungen"
     activity = ".Settings"
     accent = "#5f6b7a"
     language = "en"

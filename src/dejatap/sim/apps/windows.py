@@ -27,7 +27,11 @@ class Composition:
 
 
 class Compositor:
-    def __init__(self, system: System, size: tuple[int, int], press: Callable[[str], None]) -> None:
+    def __init__(
+        self, system: System, size: tuple[int, int], press: Callable[[str], None], inset: float
+    ) -> None:
+        """`inset` is the share of the height that apps leave to a navigation bar."""
+        self._inset = inset
         self._system, self._size, self._press = system, size, press
         self._unit = min(size) / SHORT_SIDE
         self._keyboards: dict[Rect, Scene] = {}
@@ -39,7 +43,8 @@ class Compositor:
         size = (self._size[1], self._size[0]) if rotation % 2 else self._size
         w, h = size[0] / self._unit, size[1] / self._unit
         keys = min(250, h * 0.42) if system.keyboard and top.focus and not top.loading else 0
-        scenes = self._scenes(pages, (0, 0, w, h), h - keys if top.resizes else h)
+        room = h - max(keys if top.resizes else 0, h * self._inset)
+        scenes = self._scenes(pages, (0, 0, w, h), room)
         status = self._scene(self._status_bar(), (0, 0, w, STATUS_BAR), SYSTEM_UI)
         keyboard = self._keyboard((0, h - keys, w, keys)) if keys else None
         package = top.package or system.front_package

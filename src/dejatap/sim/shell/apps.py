@@ -52,7 +52,8 @@ def _start(call: Call) -> int:
     package = package or _HANDLERS.get(call.option("-a"), "")
     app = _launchable(call).get(package)
     name = component(package, app.activity) if app else ""
-    if activity and component(package, activity) != name:
+    icons = [component(package, each) for each in app.activities] if app else []
+    if activity and (name := component(package, activity)) not in icons:
         return call.fail(
             "Error type 3", f"Error: Activity class {{{target}}} does not exist.", status=0
         )
@@ -62,7 +63,8 @@ def _start(call: Call) -> int:
     if "-S" in call.args:
         call.phone.deliver(Input("stop", "am", package=package))
     in_front = call.phone.frame().package == package
-    call.phone.deliver(Input("launch", "am", package=package))
+    other = activity if name != icons[0] else ""
+    call.phone.deliver(Input("launch", "am", package=package, activity=other))
     if in_front:
         call.fail("Warning: Activity not started, its current task has been brought to the front")
     if "-W" in call.args:
@@ -119,6 +121,9 @@ def pm(call: Call) -> int:
 
 def _list(call: Call, apps: list[Installed]) -> int:
     part, flags = "".join(call.operands("--user")[2:3]), call.letters
+    if call.phone.profile.second_user and not call.option("--user"):
+        refusal = "java.lang.SecurityException: Shell does not have permission to access user 150"
+        return call.fail("", "Exception occurred while executing 'list':", refusal, status=255)
     # A phone lists its packages in no useful order.
     for app in sorted(apps, key=lambda app: zlib.crc32(app.package.encode())):
         if part in app.package and ("3" if app.system else "s") not in flags and "d" not in flags:
@@ -131,7 +136,7 @@ def _list(call: Call, apps: list[Installed]) -> int:
 def _resolve(call: Call) -> int:
     wanted = call.option("-p") or "".join(call.operands(*_INTENT_FLAGS)[1:2])
     apps = _launchable(call)
-    names = [component(p, app.activity) for p, app in apps.items() if wanted in ("", p)]
+    names = [component(p, icon) for p in apps if wanted in ("", p) for icon in apps[p].activities]
     if call.option("-c") == _HOME:
         names = [component(call.phone.launcher.package, call.phone.launcher.activity)]
     elif call.option("-a") not in ("", "android.intent.action.MAIN"):

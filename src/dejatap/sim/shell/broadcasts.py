@@ -19,6 +19,8 @@ def broadcast(call: Call) -> int:
         f"Broadcasting: Intent {{ act={action} flg=0x400000{' (has extras)' * bool(extras)} }}"
     )
     result = 0
+    if action == "android.intent.action.CLOSE_SYSTEM_DIALOGS":
+        phone.system.preview_until = 0
     # A receiver that cannot read its extras fails in its own process, unseen by the sender.
     with contextlib.suppress(ValueError, LookupError):
         if phone.system.bound_ime == ADB_IME:

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 
 from dejatap.sim.apk import version_code
-from dejatap.sim.captures import DARK_DISPLAY, LIT_DISPLAY
+from dejatap.sim.captures import CAST_PANEL, DARK_DISPLAY, LIT_DISPLAY
 from dejatap.sim.display import Frame
+from dejatap.sim.furniture import CAST_APP, CAST_DISPLAY
 from dejatap.sim.shell.apps import component
 from dejatap.sim.shell.call import Call, Program
 from dejatap.sim.shell.system import pid_of
@@ -31,6 +32,16 @@ def window(call: Call, frame: Frame) -> list[str]:
         f"  mCurrentFocus=Window{{41b37570 u0 {title}}}",
         f"  mFocusedApp={_record(call, frame)}",
     ]
+    cast = [
+        f"  Display: mDisplayId={CAST_DISPLAY} rootTasks=1",
+        f"  mCurrentFocus=Window{{5d2507e u0 {CAST_APP}/{CAST_APP}.Player}}",
+    ]
+    portal = call.phone.system.portal
+    overlay = [
+        f"  Window #1 Window{{9c1e2f0 u0 {portal}}}:",
+        f"    mOwnerUid=10231 showForAllUsers=false package={portal} appop=NONE",
+        "    mAttrs={(0,0)(fillxfill) ty=ACCESSIBILITY_OVERLAY fmt=TRANSLUCENT}",
+    ]
     sections = {
         "policy": [
             f"    mAwake={_word(frame.awake)} mScreenOnFully={_word(frame.awake)}",
@@ -44,6 +55,7 @@ def window(call: Call, frame: Frame) -> list[str]:
             f"        mInputRestricted={locked}",
         ],
         "displays": [
+            *(cast if call.phone.profile.second_display else ()),
             "  Display: mDisplayId=0",
             f"    init={width}x{height} {DENSITY}dpi cur={frame.size[0]}x{frame.size[1]}",
             f"    mRotation={frame.rotation}",
@@ -52,6 +64,7 @@ def window(call: Call, frame: Frame) -> list[str]:
         "windows": [
             f"  Window #0 Window{{41b37570 u0 {title}}}:",
             f"    mAttrs={{(0,0)(fillxfill) fl=LAYOUT_IN_SCREEN{' SECURE' * frame.secure}}}",
+            *(overlay if portal and call.phone.system.portal_overlay else ()),
             *(focus if sdk < 34 else ()),
         ],
     }
@@ -107,17 +120,23 @@ def surface_flinger(call: Call, frame: Frame) -> list[str]:
     if call.phone.profile.sdk < 29:
         return ["Build configuration: [sf]"]
     panels = [DARK_DISPLAY, LIT_DISPLAY] if call.phone.profile.foldable else [LIT_DISPLAY]
+    cast = f'Display {CAST_PANEL} (Virtual display): displayName="cast"'
     return [
         f'Display {panel} (HWC display {number}): port={number} pnpId=QCM displayName=""'
         for number, panel in enumerate(panels)
-    ]
+    ] + [cast] * call.phone.profile.second_display
 
 
 def power(call: Call, frame: Frame) -> list[str]:
+    form = call.phone.profile.power
+    name = "getWakefulnessLocked()" if form == "samsung" else "mWakefulness"
+    groups = ["Power Group User Activity:", "groupId: 0", f"mWakefulness={int(frame.awake)}"]
     return [
         "POWER MANAGER (dumpsys power)",
-        f"  mWakefulness={'Awake' if frame.awake else 'Asleep'}",
+        f"  {name}={'Awake' if frame.awake else 'Asleep'}",
+        "  mWakefulnessChanging=false",
         f"Display Power: state={'ON' if frame.awake else 'OFF'}",
+        *(groups if form == "groups" else ()),
     ]
 
 

@@ -18,6 +18,12 @@ from dejatap.sim.wire.stream import Hangup, StreamClosed
 _ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=", re.ASCII)
 _ENVIRONMENT = {"PATH": "/system/bin", "EXTERNAL_STORAGE": "/sdcard", "$": "8999"}
 
+# MIUI prints it as a Java program starts, which then does its work.
+_HARMLESS = (
+    "java.io.FileNotFoundException: /data/system/theme_config/theme_compatibility.xml",
+    "\tat libcore.io.IoBridge.open(IoBridge.java:492)",
+)
+
 
 class _Exit(Exception):
     pass
@@ -183,6 +189,10 @@ class Shell:
             missing = "inaccessible or not found" if self._phone.profile.sdk >= 29 else "not found"
             return _complain(console, f"{name}: {missing}", 127)
         call = Call(self._phone, words[1:], console, lambda what, to: self._child().run(what, to))
+        if self._phone.profile.strange and name in ("am", "ime", "input"):
+            call.fail(*_HARMLESS)
+        if self._phone.profile.strange and name in ("date", "dumpsys", "wm"):
+            return call.say("mWakefulness=? size: ? orientation=?")
         try:
             return program(call)
         except (ValueError, LookupError, OverflowError, re.error):

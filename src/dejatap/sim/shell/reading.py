@@ -4,7 +4,7 @@ import contextlib
 from typing import Any
 
 from dejatap.sim import dumps
-from dejatap.sim.captures import DARK_DISPLAY, LIT_DISPLAY, capture
+from dejatap.sim.captures import CAST_PANEL, DARK_DISPLAY, LIT_DISPLAY, capture, cast_picture
 from dejatap.sim.shell.call import Call, Console, Program, reader
 from dejatap.sim.storage import write_file
 from dejatap.sim.system import Listener, Process
@@ -60,6 +60,9 @@ def uiautomator(call: Call) -> int:
 def screencap(call: Call) -> int:
     phone, display, paths = call.phone, call.option("-d"), call.operands("-d")
     known = (DARK_DISPLAY, LIT_DISPLAY) if phone.profile.foldable else (LIT_DISPLAY, "0")
+    if display == CAST_PANEL and phone.profile.second_display:
+        call.console.out(cast_picture())
+        return 0
     if display and display not in known:
         return call.fail(f"Failed to take screenshot. Display Id '{display}' is not valid.")
     if phone.profile.foldable and not display:

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from dejatap.sim import dumps, keys
+from dejatap.sim import dumps, furniture, keys
 from dejatap.sim.captures import capture
 from dejatap.sim.inputs import Input
 from dejatap.sim.mishaps import ReplySpoilt
@@ -21,6 +21,9 @@ VIA = "uiautomator2"
 STEP_MS = 5
 POLL_SECONDS = 0.02
 MAX_SCROLLS = 30
+# `VelocityTracker` looks back this far.
+HORIZON_MS = 100
+PREVIEW_SECONDS = 6
 _KEY_NAMES = {"DELETE": "DEL", "RECENT": "APP_SWITCH"} | {
     side: f"DPAD_{side}" for side in ("UP", "DOWN", "LEFT", "RIGHT", "CENTER")
 }
@@ -121,8 +124,11 @@ class Automation:
         with self._phone.lock:
             if self._phone.mishaps.take("empty_dump"):
                 return dumps.empty_dump(self._phone.frame())
+            profile, system = self._phone.profile, self._phone.system
+            preview = time.monotonic() < system.preview_until and (system.clipboard,)
             return self._phone.render(
-                (depth, active), lambda f: dumps.server_dump(f, depth, active)
+                (depth, active, preview),
+                lambda frame: furniture.all_windows(profile, system, frame, depth, active),
             )
 
     def takeScreenshot(self, scale: float = 1, quality: int = 80) -> str | None:
@@ -146,8 +152,12 @@ class Automation:
     drag = swipe
 
     def swipePoints(self, points: list[float], steps: int) -> bool:
-        legs = len(points) // 2 - 1
-        return self.swipe(points[0], points[1], points[-2], points[-1], steps * legs)
+        milliseconds = (len(points) // 2 - 1) * steps * STEP_MS
+        held = points[-4:-2] == points[-2:] and (steps - 1) * STEP_MS >= HORIZON_MS
+        x1, y1, *_, x2, y2 = map(int, points)
+        self._spend(self._latency.gesture * milliseconds / 1000)
+        self._phone.touch(VIA, (x1, y1), (x2, y2), milliseconds, held)
+        return True
 
     def injectInputEvent(self, action: int, x: float, y: float, meta: int = 0) -> bool:
         self._phone.move_finger(VIA, ("DOWN", "UP", "MOVE")[action], (int(x), int(y)))
@@ -208,6 +218,8 @@ class Automation:
         if not self._phone.profile.clipboard:
             raise JavaError("java.lang.SecurityException: Package android does not belong to 2000")
         self._phone.system.clipboard = text
+        if self._phone.profile.clipboard_preview:
+            self._phone.system.preview_until = time.monotonic() + PREVIEW_SECONDS
 
     def getClipboard(self) -> str | None:
         return self._phone.system.clipboard if self._phone.profile.clipboard else None

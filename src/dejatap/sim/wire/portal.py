@@ -116,7 +116,7 @@ def _tree(phone: Phone, name: str, least: int) -> Any:
         if window is None or phone.mishaps.take("empty_dump"):
             raise PortalError("No active window or root filtered out")
         if name.endswith("_full"):
-            tree: Any = _full(window.root, window.package, frame, least)
+            tree: Any = _full(window.root, window.package, frame, least, phone.profile.hints)
         else:
             tree = [_brief(n, node) for n, node in enumerate(window.root.walk(), 1)]
         state = {"a11y_tree": tree, "phone_state": _phone_state(phone, frame)}
@@ -129,7 +129,7 @@ def _editable(node: Node) -> bool:
     return "EditText" in node.cls or "AutoComplete" in node.cls
 
 
-def _full(node: Node, package: str, frame: Frame, least: int) -> dict[str, Any]:
+def _full(node: Node, package: str, frame: Frame, least: int, hints: bool) -> dict[str, Any]:
     def shown(child: Node) -> bool:
         box = clipped(child, frame.size)
         return box is not None and min(box[2] - box[0], box[3] - box[1]) >= least
@@ -140,7 +140,7 @@ def _full(node: Node, package: str, frame: Frame, least: int) -> dict[str, Any]:
         "packageName": package,
         "text": node.text,
         "contentDescription": node.desc,
-        "hint": node.hint,
+        "hint": node.hint if hints else "",
         "boundsInScreen": dict(zip(_SIDES, node.bounds, strict=True)),
         "isClickable": node.clickable,
         "isLongClickable": node.long_clickable,
@@ -155,7 +155,7 @@ def _full(node: Node, package: str, frame: Frame, least: int) -> dict[str, Any]:
         "isScrollable": node.scrollable,
         "isVisibleToUser": True,
         "children": [
-            _full(child, package, frame, least) for child in node.children if shown(child)
+            _full(child, package, frame, least, hints) for child in node.children if shown(child)
         ],
     }
 
@@ -234,6 +234,8 @@ def _act(phone: Phone, path: str, values: dict[str, Any]) -> None:
                 phone.system.ports[PORT] = Listener(
                     "portal", lambda stream: serve_http(stream, lambda asked: _answer(phone, asked))
                 )
+        case "overlay_visible":
+            phone.system.portal_overlay = _true(values.get("visible", True))
         case _ if not path.startswith("overlay_"):
             raise PortalError(f"Could not do {path}")
 
