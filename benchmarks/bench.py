@@ -23,9 +23,9 @@ PATIENCE = 1
 
 
 @contextmanager
-def bench() -> Iterator[tuple[VirtualPhone, Path]]:
+def bench(**options: Any) -> Iterator[tuple[VirtualPhone, Path]]:
     """The phone, and a folder for what is learned on it."""
-    with rig_up() as rig, tempfile.TemporaryDirectory() as folder:
+    with rig_up(**options) as rig, tempfile.TemporaryDirectory() as folder:
         os.environ.update(adb_environment(rig.port))
         os.environ.pop("DEJATAP_STORE", None)
         yield rig.phone, Path(folder)

@@ -1,12 +1,13 @@
 """Teaches each real episode, then runs its task on the recording through adb, with no model.
 
-    python -m benchmarks.episodes [NAME ...]
+    python -m benchmarks.episodes [--profile awkward] [NAME ...]
 
 The phone judges: the run must end on the recording's last screen. A task that gives what is typed
 is run again with other values. Each is also run on the next recording of the same app, where it
 must not say done, unless that recording passes through the very screen that it ends on.
 """
 
+import argparse
 import json
 import sys
 from dataclasses import dataclass, field
@@ -102,11 +103,15 @@ def sibling(folder: Path) -> Path | None:
 
 
 def main() -> None:
-    folders = [each for each in episodes() if not sys.argv[1:] or each.name in sys.argv[1:]]
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--profile")
+    parser.add_argument("names", nargs="*")
+    given = parser.parse_args()
+    folders = [each for each in episodes() if not given.names or each.name in given.names]
     if not folders:
         sys.exit(f"There are no such episodes in {ANDROID}. Set ANDROID_SAMPLES.")
     trials, crossed = [], []
-    with bench() as (phone, homes):
+    with bench(profile=given.profile) as (phone, homes):
         for folder in folders:
             home = homes / folder.name
             trial = round_trip(phone, home, folder)

@@ -61,21 +61,30 @@ def packed(resources, xml=None, method=zipfile.ZIP_STORED):
     return file
 
 
+def labels(files, languages=("en", "zh")):
+    return apk.labels(files, languages).get("", [])
+
+
+def test_a_language_with_a_code_of_three_letters_is_read():
+    resources = table({"": "Maps", "??": "Mapa"}).replace(b"??", b"\xad\x05")
+    assert labels([packed(resources)], ["fil"]) == ["Maps", "Mapa"]
+
+
 def test_the_label_of_an_app_built_by_androids_own_tools_is_read():
     with bundled("uiautomator2", "assets", "app-uiautomator.apk").open("rb") as file:
-        assert apk.labels([file]) == ["ATX"]
+        assert labels([file]) == ["ATX"]
 
 
 @pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED])
 @pytest.mark.parametrize("layout", ["dense", "sparse", "compact"])
 def test_labels_come_in_chinese_and_english_from_any_kind_of_table(layout, method):
     resources = table({"": "Maps", "fr": "Cartes", "zh": "地图"}, layout)
-    assert apk.labels([packed(resources, method=method)]) == ["Maps", "地图"]
+    assert labels([packed(resources, method=method)]) == ["Maps", "地图"]
 
 
 def test_a_label_in_a_language_split_is_found():
     base, split = packed(table({"": "Maps"})), packed(table({"zh": "地图"}))
-    assert apk.labels([base, split]) == ["Maps", "地图"]
+    assert labels([base, split]) == ["Maps", "地图"]
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)
@@ -84,7 +93,7 @@ def test_a_damaged_apk_gives_fewer_labels_and_no_error(data):
     whole = bytearray(packed(table({"": "Maps", "zh": "地图"})).getvalue())
     for _ in range(3):
         whole[data.draw(st.integers(0, len(whole) - 1))] = data.draw(st.integers(0, 255))
-    assert len(apk.labels([io.BytesIO(whole)])) <= 2
+    assert len(labels([io.BytesIO(whole)])) <= 2
 
 
 class Shell:
@@ -107,5 +116,5 @@ def test_only_a_little_of_a_large_apk_crosses_the_cable():
     with zipfile.ZipFile(file, "a") as archive:
         archive.writestr("classes.dex", bytes(20 << 20))
     phone = Shell(file.getvalue())
-    assert apk.labels([RemoteFile(phone, "/data/app/base.apk")]) == ["Maps", "地图"]
+    assert labels([RemoteFile(phone, "/data/app/base.apk")]) == ["Maps", "地图"]
     assert phone.sent < 1 << 20

@@ -25,7 +25,7 @@ def test_each_input_arrives_once_and_where_it_was_aimed(device, phone):
     x, y = element(device, id="options").bounds.centre
     device.tap((x, y))
     device.press("back")
-    device.swipe((500, 1500), (500, 900), 0.1)
+    device.swipe((500, 1500), (500, 900))
     device.long_press((500, 1900))
     device.press("home")
     device.close_app(NOTES)

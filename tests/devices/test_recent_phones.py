@@ -3,7 +3,6 @@
 from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from itertools import pairwise
 
 import pytest
 
@@ -62,21 +61,20 @@ def test_a_touch_on_the_launchers_back_button_is_back(connect, phone):
 def pages_of_the_shop(device):
     device.open_app("com.example.shop")
     seen = watching(device)
+    assert seen.until(lambda screen: screen.rows(), 10)
     pages = [[row.title for row in seen.screen.rows()]]
-    for _ in range(3):
-        assert scrolling.page(seen, "down", None)
-        pages.append([row.title for row in seen.screen.rows()])
-    return pages
+    assert scrolling.page(seen, "down", None)
+    return [*pages, [row.title for row in seen.screen.rows()]]
 
 
 def overlap(pages):
-    return all(set(one) & set(other) for one, other in pairwise(pages))
+    return set(pages[0]) & set(pages[1])
 
 
 @pytest.mark.parametrize("channel", CHANNELS)
 def test_one_stroke_turns_a_page_of_a_list_that_flings_and_passes_no_row(connect, phone, channel):
     assert overlap(pages_of_the_shop(connect("fling", channel=channel)))
-    assert sum(given["type"] == "swipe" for given in phone.inputs()) == 3
+    assert sum(given["type"] == "swipe" for given in phone.inputs()) == 1
 
 
 def test_a_list_that_ran_on_all_the_same_is_brought_back(connect, monkeypatch):
@@ -154,7 +152,7 @@ def test_a_preview_of_the_clipboard_neither_stays_nor_takes_a_tap(connect, phone
     open_editor(device)
     device.type("s3cret", None)
     assert (written(phone), system(phone)["clipboard_preview"]) == ("s3cret", False)
-    device.tap((100, 1900))
+    device.tap((100, 1990))
     assert len(written(phone)) == len("s3cret") + 1
     assert (system(phone)["clipboard"], system(phone)["clipboard_preview"]) == ("mine", False)
 

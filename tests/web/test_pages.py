@@ -40,7 +40,8 @@ def click(page, twin, label):
     left, top, right, bottom = twin.find(label)[0].bounds
     picture = page.locator(".screen img")
     picture.wait_for()
-    scale = picture.evaluate("e => e.width / e.naturalWidth")
+    # Not by the picture's own size, which is 0 whenever the next capture is loading.
+    scale = picture.bounding_box()["width"] / twin.phone.frame().size[0]
     with page.expect_response("**/api/inputs?*"):
         picture.click(position={"x": scale * (left + right) / 2, "y": scale * (top + bottom) / 2})
     twin.tap(label).wait(5)

@@ -28,11 +28,11 @@ def to_thousandths(screen: Screen, x: float, y: float) -> tuple[int, int]:
 
 @BUILTIN.action("by label or package, from anywhere")
 def open_app(watch: Watch, app: str) -> None:
-    package, before = watch.device.find_app(app).package, watch.screen.app
-    watch.send(watch.device.open_app, package)
+    found, before = watch.device.find_app(app), watch.screen.app
+    watch.send(watch.device.open_app, found.icon or found.package)
     # Another package may answer for it: a permission dialog, a chooser, a vendor's own settings.
     if not watch.until(
-        lambda now: now.app == package or now.app not in (before, ""), watch.patience
+        lambda now: now.app == found.package or now.app not in (before, ""), watch.patience
     ):
         raise ActionError(f"{app} did not come to the front.")
 

@@ -19,15 +19,34 @@ def enter(watch: Watch, text: str, target: Element | None, append: bool) -> None
     if not (watch.screen.blind or any(each.editable for each in watch.screen.elements)):
         # An editor that makes its field with the first character has nothing to clear.
         append = True
-    wanted = (field.value if field and append else "") + text
-    if _typed(watch, text, field, append, wanted):
+    if _typed(watch, text, field, append):
         return
     # Characters were lost, or the field only seemed to have the focus.
-    field = _again(watch.screen, field)
+    old, field = field, _again(watch.screen, field)
     field = field and _focus(watch, field)
-    if not _typed(watch, wanted, field, False, wanted):
-        held = _again(watch.screen, field)
+    if append and old and not (field and _unchanged(old, field)):
+        gone = field and _may_be_hint(old) and _gave_way(old, field, text)
+        text, append = text if gone else old.value + text, False
+    if _typed(watch, text, field, append):
+        return
+    held = _again(watch.screen, field)
+    # What two ways of clearing leave as it was is the hint of a field that was empty already.
+    if not (held and old and not text and _may_be_hint(held) and _unchanged(old, held)):
         raise ActionError(f"The field holds {held.value if held else ''!r} after typing twice.")
+
+
+def _may_be_hint(field: Element) -> bool:
+    """An empty field gives its hint as its text, and not every dump says what its hint is."""
+    return bool(field.text) and not field.hint
+
+
+def _unchanged(old: Element, now: Element) -> bool:
+    return now.value == old.value
+
+
+def _gave_way(old: Element, now: Element, text: str) -> bool:
+    """Whether typing after the old text put it away, as happens only to a hint."""
+    return len(now.value) <= len(text) and not now.value.startswith(old.value)
 
 
 def _entered_on_pad(watch: Watch, text: str) -> bool:
@@ -66,19 +85,25 @@ def _focus(watch: Watch, target: Element) -> Element | None:
     return _again(watch.screen, target) if target.editable else None
 
 
-def _typed(watch: Watch, text: str, field: Element | None, append: bool, wanted: str) -> bool:
+def _typed(watch: Watch, text: str, field: Element | None, append: bool) -> bool:
     before = watch.screen
     value = watch.secrets.reveal(text)
     watch.secrets_typed |= value != text
     watch.send(watch.device.type, value, field, append)
     if field is None:
         return True
+    wanted = (field.value if append else "") + text
 
     def arrived(screen: Screen) -> bool:
         now = _again(screen, field)
         if now is None or (field.password and (now.text or not field.hint)):
             return True
         if _gist(now.value) == _gist(wanted):
+            return True
+        if text and append and _may_be_hint(field) and not _unchanged(field, now):
+            if _gist(now.value) == _gist(text):
+                return True
+        elif not (text or append) and _may_be_hint(now) and now.value not in field.value:
             return True
         # Some fields turn what is typed into a chip, or move on by themselves when they are full.
         chip = screen.shows(wanted) and not before.shows(wanted) and not now.value

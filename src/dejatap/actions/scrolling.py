@@ -15,29 +15,65 @@ OPPOSITE: dict[Direction, Direction] = {
     "left": "right",
     "right": "left",
 }
-# Pages overlap, so a row cut off on one is whole on the next even with some fling.
+# Pages overlap, so a row cut off on one is whole on the next.
 PAGE_SHARE = 0.6
+# With no fling, a ViewPager turns only when dragged by 0.6 of its length and the touch slop.
+TURN_SHARE = 0.7
 NUDGE_SHARE = 0.3
+MOST_NUDGES_BACK = 4
+# With fewer, a row may be longer than what two pages share.
+LEAST_ROWS = 4
 MOST_PAGES = 30
 PAGES_PAST_NAMESAKE = 5
 
 
 def page(
-    watch: Watch, direction: Direction, around: Element | None, share: float = PAGE_SHARE
+    watch: Watch, direction: Direction, around: Element | None, share: float | None = None
 ) -> bool:
     """Reveal more of that side, and wait for the list to rest. False when nothing moved."""
     before = watch.screen
-    watch.send(watch.device.swipe, *stroke(before, direction, around, share))
+    moved = _drag(watch, direction, around, share)
+    # Not upwards, where a list that is pulled past its top may load other rows.
+    if moved and direction == "down":
+        for _ in range(MOST_NUDGES_BACK):
+            if not (
+                _ran_on(before, watch.screen, around) and _drag(watch, "up", around, NUDGE_SHARE)
+            ):
+                break
+    return moved
+
+
+def _drag(watch: Watch, direction: Direction, around: Element | None, share: float | None) -> bool:
+    before = watch.screen
+    watch.send(watch.device.swipe, *stroke(before, direction, around, share), fling=False)
     # A list follows the finger, so it has moved by now. Only rows that load late are awaited.
     moved = watch.changed_from(before, watch.quiet / 2)
     watch.still()
     return moved
 
 
+def _ran_on(before: Screen, after: Screen, around: Element | None) -> bool:
+    """Whether the list shows none of the rows that it showed, so that some may lie between."""
+    scroller = _list(before, around)
+    again = scroller in before.elements and after.find(before.locator(scroller))
+    if not (scroller and again):
+        return False
+    old, new = [r.title for r in before.rows(scroller)], [r.title for r in after.rows(again)]
+    return min(len(old), len(new)) >= LEAST_ROWS and set(old).isdisjoint(new)
+
+
+def _list(screen: Screen, around: Element | None) -> Element | None:
+    """What would scroll, unless it turns by whole pages."""
+    scroller = screen.scroller(around)
+    return None if scroller is None or "Pager" in scroller.cls else scroller
+
+
 def stroke(
-    screen: Screen, direction: Direction, around: Element | None, share: float = PAGE_SHARE
+    screen: Screen, direction: Direction, around: Element | None, share: float | None = None
 ) -> tuple[Point, Point]:
     """Where the finger starts and ends."""
+    if share is None:
+        share = PAGE_SHARE if direction in ("down", "up") and _list(screen, around) else TURN_SHARE
     area = _area(screen, around)
     x, y = area.centre
     dx = {"right": 1, "left": -1}.get(direction, 0) * round(area.width * share / 2)

@@ -111,8 +111,9 @@ def _completed(call: Call, run: Run) -> Call:
     update: dict[str, object] = {"commit": action.commit or call.commit}
     if call.action in ("open_app", "close_app"):
         name = str(call.args.get("app"))
-        package = run.device.find_app(name).package
-        update["args"] = {"app": name if call.action == "open_app" and "/" in name else package}
+        app = run.device.find_app(name)
+        address = name if "/" in name else app.package
+        update["args"] = {"app": app.icon or address if call.action == "open_app" else app.package}
     return call.model_copy(update=update)
 
 

@@ -14,6 +14,8 @@ Point = tuple[int, int]
 class App:
     package: str
     label: str
+    icon: str = ""
+    """`package/activity`, where the package has several icons. `open_app` takes it too."""
 
 
 class Device(Protocol):
@@ -56,7 +58,8 @@ class Driver(Protocol):
 
     def long_press(self, point: Point) -> None: ...
 
-    def swipe(self, start: Point, end: Point, seconds: float = 0.25) -> None: ...
+    def swipe(self, start: Point, end: Point, fling: bool = True) -> None:
+        """Without `fling`, what is dragged stops where the finger does."""
 
     def press(self, key: Key) -> None: ...
 

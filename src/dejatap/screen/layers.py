@@ -9,6 +9,8 @@ from dejatap.screen.element import Element
 from dejatap.screen.overlays import FULL_SHARE, uncovered
 
 _SYSTEM_UI = "com.android.systemui"
+# Launcher3's, from which vendors make their launchers.
+_NAVIGATION_ID = "navbuttons_view"
 _KEYBOARD = re.compile(r"inputmethod|keyboard|honeyboard|swiftkey|[._]ime\b|\.input(_|\b)|wetype")
 _DIALOG_IDS = {"parentPanel", "touch_outside"}
 # Status and navigation bars take up to 7% of the display; the notification shade far more.
@@ -23,7 +25,7 @@ class Layers:
     app: str
     windows: tuple[Element, ...]
     """Without the system bars and the keyboard, from the bottom up."""
-    bars: tuple[Bounds, ...]
+    bars: tuple[Element, ...]
     keyboard: Bounds | None
     dialog: Element | None
     visible: tuple[Element, ...]
@@ -33,7 +35,7 @@ class Layers:
 def layers_of(dump: Dump) -> Layers:
     display = _display(dump)
     shown = [window for window in dump.windows if window.bounds.area or window.children]
-    bars = [window for window in shown if _is_bar(window, display)]
+    bars = [window for window in shown if _is_bar(window, shown, display)]
     keyboards = [window for window in shown if _is_keyboard(window, display)]
     windows = [window for window in shown if window not in bars and window not in keyboards]
     windows = windows or keyboards
@@ -54,7 +56,7 @@ def layers_of(dump: Dump) -> Layers:
         display=display,
         app=front[0].package if front else "",
         windows=tuple(windows),
-        bars=tuple(bar.bounds for bar in bars),
+        bars=tuple(bars),
         keyboard=next((_keys(window) for window in keyboards), None),
         dialog=dialog,
         visible=tuple(visible),
@@ -75,12 +77,20 @@ def _display(dump: Dump) -> Bounds:
     return Bounds(0, 0, max(0, width), max(0, height))
 
 
-def _is_bar(window: Element, display: Bounds) -> bool:
-    if window.package != _SYSTEM_UI:
-        return False
+def _is_bar(window: Element, shown: list[Element], display: Bounds) -> bool:
     box = window.bounds
+    small = box.area < _BAR_SHARE * display.area
     thin = min(box.width, box.height) < _BAR_SHARE * max(box.width, box.height)
-    return thin or box.area < _BAR_SHARE * display.area
+    if window.package == _SYSTEM_UI:
+        return small or thin
+    if not (small or thin):
+        return False
+    # The launcher draws the navigation bar now: a strip along one edge, beside another app's page.
+    along_an_edge = sum(mine == its for mine, its in zip(box, display, strict=True)) == 3
+    pages = {w.package for w in shown if w.bounds.area >= FULL_SHARE * display.area}
+    if along_an_edge and pages and window.package not in pages:
+        return True
+    return any(inner.id == _NAVIGATION_ID for inner in window.walk())
 
 
 def _is_keyboard(window: Element, display: Bounds) -> bool:

@@ -84,6 +84,11 @@ class Screen:
         return self._layers.keyboard
 
     @property
+    def bars(self) -> tuple[Element, ...]:
+        """The windows of the status and navigation bars, where the reading has them."""
+        return self._layers.bars
+
+    @property
     def dialog(self) -> Element | None:
         """The root of the dialog, sheet, drawer or menu on top."""
         return self._layers.dialog

@@ -70,7 +70,7 @@ def tap_point(outline: Outline, layers: Layers, element: Element) -> tuple[int, 
         and not control.holds(element)
         and _is_over(control, element)
     ]
-    system = [*layers.bars, *([layers.keyboard] if layers.keyboard else [])]
+    system = [bar.bounds for bar in layers.bars] + ([layers.keyboard] if layers.keyboard else [])
     outside = system + [control.bounds for control in over if not element.holds(control)]
     inner = [control for control in over if element.holds(control)]
     least = _SLIVER * min(layers.display.width, layers.display.height)

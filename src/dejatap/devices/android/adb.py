@@ -14,6 +14,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -28,6 +29,9 @@ FIRST_ANSWER_SECONDS = 4
 SYNC_CHUNK = 64 * 1024
 LOCAL_HOSTS = ("127.0.0.1", "localhost", "::1")
 END = b"DEJATAP_END"
+FAILED = "DEJATAP_FAILED"
+_ERROR = re.compile(r"^Error\b(?! type).*", re.MULTILINE)
+_THROWN = re.compile(r"^.*\wException\b.*", re.MULTILINE)
 # A serial found by mDNS may hold a space, as in `adb-R5C (2)._adb-tls-connect._tcp`.
 _LISTED = re.compile(r"(\S.*?)\s+(no permissions|[a-z]+)(?=\s|$)")
 
@@ -146,6 +150,10 @@ class AdbServer:
         try:
             subprocess.run(command, stdin=quiet, stdout=quiet, stderr=quiet, timeout=20, check=True)
         except (OSError, subprocess.SubprocessError) as error:
+            with suppress(OSError, ValueError, Refused):
+                # It fails too when another's has just taken the port, which serves as well.
+                self._ask("host:version", FIRST_ANSWER_SECONDS)
+                return
             raise SetupError(
                 f"The adb server did not start: {error}",
                 fix="Run `adb start-server` to see why, or name another adb in ADBUTILS_ADB_PATH.",
@@ -198,6 +206,21 @@ class Link:
 
     def shell(self, command: str) -> str:
         return self.whole_output(command).decode("utf-8", "replace").replace("\r\n", "\n").strip()
+
+    def failure(self, command: str) -> str:
+        """The line that says why a command failed, if it did.
+
+        Some that fail exit with 0, and some phones print a stack trace before one that works.
+        """
+        output = self.shell(f"{command} || echo {FAILED}")
+        thrown = _THROWN.findall(output) if output.endswith(FAILED) else []
+        return str([*_ERROR.findall(output), *reversed(thrown), ""][0])
+
+    @cached_property
+    def sdk(self) -> int:
+        """Android's API level, or 0 if the phone does not say."""
+        level = self.shell("getprop ro.build.version.sdk")
+        return int(level) if level.isdecimal() else 0
 
     def push(self, data: bytes, path: str) -> None:
         with self.open("sync:") as stream, self.talking():

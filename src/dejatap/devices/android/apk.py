@@ -1,4 +1,4 @@
-"""An app's labels in Chinese and English, read from its APK a few small ranges at a time.
+"""An app's labels, read from its APK a few small ranges at a time.
 
 No shell command resolves a label. The libraries that do need the whole resource table, which in a
 large app is tens of megabytes over the cable.
@@ -7,7 +7,7 @@ large app is tens of megabytes over the cable.
 import struct
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import IO, Protocol
@@ -18,7 +18,6 @@ REFERENCE, STRING = 0x01, 0x03
 UTF8 = 0x100
 SPARSE, OFFSET16 = 0x01, 0x02
 COMPLEX, COMPACT = 0x01, 0x08
-LANGUAGES = (b"\0\0", b"en", b"zh")
 LAUNCHER = "android.intent.category.LAUNCHER"
 MOST_REFERENCES = 4
 # Well above the table of any real app, and a bound on what a hostile one can make us unpack.
@@ -42,20 +41,39 @@ class Ranged(Protocol):
     def __getitem__(self, span: slice, /) -> bytes: ...
 
 
-def labels(apks: Sequence[IO[bytes]]) -> list[str]:
-    """The names under an app's icon, default first, from its base APK and its language splits."""
-    found: list[str] = []
+def labels(apks: Sequence[IO[bytes]], languages: Collection[str]) -> dict[str, list[str]]:
+    """The names under each of an app's icons, by its activity, and the app's own under "".
+
+    They come in the default language, then in these, from its base APK and its language splits.
+    """
+    found: dict[str, list[str]] = {}
+    codes = {_packed(language) for language in ("", *languages)}
     with suppress(*_DAMAGED):
-        values = _manifest_labels(_member(apks[0], "AndroidManifest.xml"))
+        named = _manifest_labels(_member(apks[0], "AndroidManifest.xml"))
         tables: list[Ranged] = []
-        for apk in apks if any(isinstance(value, int) for value in values) else ():
+        for apk in apks if any(isinstance(value, int) for value in named.values()) else ():
             with suppress(*_DAMAGED):
                 tables.append(_member(apk, "resources.arsc"))
-        for _ in range(MOST_REFERENCES):
-            found += [value for value in values if isinstance(value, str)]
-            ids = dict.fromkeys(value for value in values if isinstance(value, int))
-            values = [value for id_ in ids for table in tables for value in _resolve(table, id_)]
-    return list(dict.fromkeys(label.strip() for label in found if label.strip()))
+        for activity, label in named.items():
+            texts = (text.strip() for text in _texts(label, tables, codes))
+            found[activity] = list(dict.fromkeys(filter(None, texts)))
+    return {activity: texts for activity, texts in found.items() if texts}
+
+
+def _texts(label: Value, tables: list[Ranged], codes: set[bytes]) -> Iterator[str]:
+    values = [label]
+    for _ in range(MOST_REFERENCES):
+        yield from (value for value in values if isinstance(value, str))
+        ids = dict.fromkeys(value for value in values if isinstance(value, int))
+        values = [value for id_ in ids for table in tables for value in _resolve(table, id_, codes)]
+
+
+def _packed(language: str) -> bytes:
+    """As a table has it, where three letters take five bits each."""
+    if len(language) < 3:
+        return language.encode().ljust(2, b"\0")
+    first, second, third = (ord(letter) - ord("a") for letter in language)
+    return struct.pack(">H", 0x8000 | third << 10 | second << 5 | first)
 
 
 @dataclass(frozen=True)
@@ -125,18 +143,18 @@ class _Chunk:
         return self.string(data) if kind == STRING else data if kind == REFERENCE else None
 
 
-def _manifest_labels(manifest: Ranged) -> list[Value]:
-    """The labels of the activities that the launcher lists, then the application's."""
-    launchers: list[Value | None] = []
-    application = activity = None
+def _manifest_labels(manifest: Ranged) -> dict[str, Value]:
+    """An icon with no label of its own has the application's."""
+    found: dict[str, Value | None] = {}
+    activity: dict[int, Value | None] = {}
     for tag, attributes in _tags(manifest):
         if tag == "application":
-            application = attributes.get(LABEL)
+            found[""] = attributes.get(LABEL)
         elif tag in ("activity", "activity-alias"):
-            activity = attributes.get(LABEL)
+            activity = attributes
         elif tag == "category" and attributes.get(NAME) == LAUNCHER:
-            launchers.append(activity)
-    return [label for label in (*launchers, application) if label]
+            found[str(activity.get(NAME))] = activity.get(LABEL) or found.get("")
+    return {name: label for name, label in found.items() if label}
 
 
 def _tags(manifest: Ranged) -> Iterator[tuple[str, dict[int, Value | None]]]:
@@ -158,7 +176,7 @@ def _tags(manifest: Ranged) -> Iterator[tuple[str, dict[int, Value | None]]]:
             yield pool.string(tag), attributes
 
 
-def _resolve(table: Ranged, resource: int) -> Iterator[Value]:
+def _resolve(table: Ranged, resource: int, codes: set[bytes]) -> Iterator[Value]:
     """A resource's value in each of the languages."""
     pool = None
     for chunk in _Chunk.at(table, 0).children():
@@ -167,13 +185,13 @@ def _resolve(table: Ranged, resource: int) -> Iterator[Value]:
         elif chunk.kind == PACKAGE and pool:
             if _unpack(table, "<I", chunk.start + 8)[0] != resource >> 24:
                 continue
-            for variant in _variants(chunk, resource >> 16 & 0xFF):
+            for variant in _variants(chunk, resource >> 16 & 0xFF, codes):
                 entry = _entry(variant, resource & 0xFFFF)
                 if entry and (value := pool.value(*entry)):
                     yield value
 
 
-def _variants(package: _Chunk, type_id: int) -> Iterator[_Chunk]:
+def _variants(package: _Chunk, type_id: int, codes: set[bytes]) -> Iterator[_Chunk]:
     seen = False
     for chunk in package.children():
         if chunk.kind != TYPE:
@@ -182,7 +200,7 @@ def _variants(package: _Chunk, type_id: int) -> Iterator[_Chunk]:
             seen = True
             locale = chunk.data[chunk.start + 28 : chunk.start + 32]
             # The regions XA to XC hold garbled text for testing layouts.
-            if locale[:2] in LANGUAGES and locale[2:3] != b"X":
+            if locale[:2] in codes and locale[2:3] != b"X":
                 yield chunk
         elif seen:
             return

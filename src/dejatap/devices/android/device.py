@@ -91,8 +91,8 @@ class AndroidDevice:
     def long_press(self, point: Point) -> None:
         self._input(lambda channel: channel.long_press(point))
 
-    def swipe(self, start: Point, end: Point, seconds: float = 0.25) -> None:
-        self._input(lambda channel: channel.swipe(start, end, seconds))
+    def swipe(self, start: Point, end: Point, fling: bool = True) -> None:
+        self._input(lambda channel: channel.swipe(start, end, fling))
 
     def press(self, key: Key) -> None:
         self._input(lambda channel: channel.press(CODES[key]))
@@ -126,7 +126,8 @@ class AndroidDevice:
         try:
             return datetime.strptime(answer.rpartition("\n")[2], "%Y-%m-%dT%H:%M:%S%z")
         except ValueError:
-            raise ActionError(f"The phone's clock cannot be read: {answer[:80]!r}.") from None
+            # The computer is nearly always in the phone's zone.
+            return datetime.now().astimezone()
 
     def wake(self) -> bool:
         return self.display.wake()

@@ -11,8 +11,11 @@ from dejatap.devices.android.waiting import until
 PNG = b"\x89PNG\r\n\x1a\n"
 UNLOCK_SECONDS = 2
 Size = tuple[int, int]
-_LOCKED = re.compile(r"\b(mShowingLockscreen|mDreamingLockscreen|mIsShowing)=true")
-_ASLEEP = re.compile(r"\bmWakefulness=(?!Awake)")
+# Samsung has `getWakefulnessLocked()=`, and recent phones add a number for each power group.
+_WAKEFULNESS = re.compile(r"Wakefulness\S*=(Awake|Asleep|Dozing|Dreaming)\b")
+# The keyguard's own word first. The other two are what older phones have.
+_LOCKED = (r"\bmIsShowing=(true|false)", r"\bm(?:Showing|Dreaming)Lockscreen=(true)")
+_DEFAULT_VIEWPORT = r"\bdisplayId=0,[^}]*?\b"
 
 
 class Display:
@@ -21,7 +24,9 @@ class Display:
         self._lit: str | None = None
 
     def rotation(self) -> int:
-        found = re.search(r"\borientation=(\d)", self._link.shell("dumpsys display"))
+        found = re.search(
+            _DEFAULT_VIEWPORT + r"orientation=(\d)", self._link.shell("dumpsys display")
+        )
         return int(found[1]) if found else 0
 
     def size(self, rotation: int) -> Size:
@@ -35,8 +40,8 @@ class Display:
             taken = self._screencap()
         if taken and not _is_black(taken):
             return self._fitted(taken)
-        # A foldable's default display may be the dark one.
-        for display in sorted(self._displays, key=lambda display: display != self._lit):
+        # Left to itself, `screencap` may take a foldable's dark panel.
+        for display in self._panels():
             picture = self._screencap(f" -d {display}")
             if picture and not _is_black(picture):
                 self._lit = display
@@ -44,11 +49,12 @@ class Display:
         return None
 
     def wake(self) -> bool:
-        state = self._state()
-        if _ASLEEP.search(state):
+        awake, locked = self._state()
+        if not awake:
+            # Also when the phone does not say, since the key does nothing to a lit display.
             keys.send_input(self._link, f"keyevent {keys.WAKE_UP}")
-            until(lambda: not _ASLEEP.search(self._state()), UNLOCK_SECONDS)
-        elif not _LOCKED.search(state):
+            until(lambda: self._state()[0] is not False, UNLOCK_SECONDS)
+        elif not locked:
             return True
         if self.usable():
             return True
@@ -57,11 +63,24 @@ class Display:
         return until(self.usable, UNLOCK_SECONDS, every=0.1)
 
     def usable(self) -> bool:
-        state = self._state()
-        return not (_ASLEEP.search(state) or _LOCKED.search(state))
+        """False only when the phone says that it is dark or locked."""
+        awake, locked = self._state()
+        return awake is not False and not locked
 
-    def _state(self) -> str:
-        return self._link.shell("dumpsys power | grep mWakefulness=; dumpsys window policy")
+    def _state(self) -> tuple[bool | None, bool]:
+        """Whether it is awake, if it says, and whether it is locked."""
+        said = self._link.shell("dumpsys power | grep Wakefulness; dumpsys window policy")
+        wakefulness = _WAKEFULNESS.search(said)
+        locks = [found[1] for pattern in _LOCKED if (found := re.search(pattern, said))]
+        return wakefulness and wakefulness[1] == "Awake", locks[:1] == ["true"]
+
+    def _panels(self) -> list[str]:
+        """Where there are several displays, those that may be the one that taps go to."""
+        if not self._displays:
+            return []
+        viewports = self._link.shell("dumpsys display")
+        default = re.findall(_DEFAULT_VIEWPORT + r"uniqueId='local:(\d+)", viewports)
+        return default[:1] or sorted(self._displays, key=lambda display: display != self._lit)
 
     def _screencap(self, options: str = "") -> bytes | None:
         output = self._link.whole_output(f"screencap -p{options}")
@@ -86,9 +105,14 @@ class Display:
     def _sizes(self) -> list[Size]:
         """The physical size, and then the override if there is one."""
         found = re.findall(r"size: (\d+)x(\d+)", self._link.shell("wm size"))
-        if not found:
+        if found:
+            return [(int(width), int(height)) for width, height in found]
+        if not (picture := self._screencap()):
             raise self._link.lost("Android has not finished starting")
-        return [(int(width), int(height)) for width, height in found]
+        from dejatap.screen.pixels import size
+
+        width, height = size(picture)
+        return [(height, width) if self.rotation() % 2 else (width, height)]
 
     @cached_property
     def _displays(self) -> list[str]:

@@ -4,11 +4,11 @@ import base64
 import re
 import shlex
 from dataclasses import dataclass
-from functools import cached_property
 
 from dejatap.devices.android import keys
 from dejatap.devices.android.adb import Link
 from dejatap.devices.android.changes import Changes
+from dejatap.devices.android.packages import Packages
 from dejatap.devices.android.waiting import tries, until
 from dejatap.errors import ActionError
 from dejatap.screen import Element
@@ -65,8 +65,7 @@ class Typist:
         self._changes = changes
 
     def type(self, text: str, field: Element | None, append: bool, again: bool) -> None:
-        # `input text` types nothing outside ASCII, and presses Enter for a line break.
-        plain = text.isascii() and text.isprintable()
+        plain = is_plain(text)
         keyboard = self._switch() if again or not plain else None
         if not (keyboard or plain):
             raise ActionError(
@@ -86,8 +85,8 @@ class Typist:
 
     def installed(self) -> list[Keyboard]:
         # Not `ime list`, which some phones refuse and which lags behind an installation.
-        packages = self._link.shell("pm list packages").split()
-        return [keyboard for keyboard in KEYBOARDS if f"package:{keyboard.package}" in packages]
+        packages = Packages(self._link).names()
+        return [keyboard for keyboard in KEYBOARDS if keyboard.package in packages]
 
     def _type_with(self, keyboard: Keyboard, text: str, clear: bool) -> None:
         if clear:
@@ -97,11 +96,14 @@ class Typist:
             self._link.shell(keyboard.insert + encoded)
 
     def _switch(self) -> Keyboard | None:
-        current = self._link.shell("settings get secure default_input_method")
+        current = self._current()
         for keyboard in KEYBOARDS:
             if current.startswith(f"{keyboard.package}/"):
                 return keyboard
         return next((app for app in self.installed() if self._select(app.method, current)), None)
+
+    def _current(self) -> str:
+        return self._link.shell("settings get secure default_input_method").rpartition("\n")[2]
 
     def _select(self, method: str, current: str) -> bool:
         quoted = shlex.quote(method)
@@ -112,13 +114,11 @@ class Typist:
         # A keyboard that was just installed is unknown for a moment.
         for _ in tries(KEYBOARD_SECONDS, every=0.1):
             self._link.shell(f"ime enable {quoted}")
-            answer = self._link.shell(f"ime set {quoted}")
-            if "Unknown" not in answer:
-                break
-        if "Unknown" in answer or "selected" not in answer:
-            return False
-        until(lambda: self._bound(method), KEYBOARD_SECONDS)
-        return True
+            self._link.shell(f"ime set {quoted}")
+            if self._current() == method:
+                until(lambda: self._bound(method), KEYBOARD_SECONDS)
+                return True
+        return False
 
     def _bound(self, method: str) -> bool:
         """Text that is sent before the keyboard is bound to the field is dropped silently."""
@@ -128,7 +128,7 @@ class Typist:
 
     def _clear(self, field: Element | None) -> None:
         delete = keys.CODES["delete"]
-        if self._has_modifiers:
+        if self._link.sdk >= MODIFIERS_SDK:
             keys.send_input(self._link, f"keycombination {keys.CONTROL} {keys.LETTER_A}")
             keys.send_input(self._link, f"keyevent {delete}")
             return
@@ -140,14 +140,14 @@ class Typist:
 
     def _move_to_end(self) -> None:
         # Alone, the key goes only to the end of the line; not every field knows it with Control.
-        if self._has_modifiers:
+        if self._link.sdk >= MODIFIERS_SDK:
             keys.send_input(self._link, f"keycombination {keys.CONTROL} {keys.MOVE_END}")
         keys.send_input(self._link, f"keyevent {keys.MOVE_END}")
 
-    @cached_property
-    def _has_modifiers(self) -> bool:
-        sdk = self._link.shell("getprop ro.build.version.sdk")
-        return sdk.isdecimal() and int(sdk) >= MODIFIERS_SDK
+
+def is_plain(text: str) -> bool:
+    """`input text` types nothing outside ASCII, and presses Enter for a line break."""
+    return text.isascii() and text.isprintable()
 
 
 def input_text_arguments(text: str) -> list[str]:

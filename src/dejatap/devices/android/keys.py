@@ -23,16 +23,16 @@ MOVE_END = 123
 WAKE_UP = 224
 CONTROL_HELD = 0x1000
 BLOCKED = "INJECT_EVENTS"
-_FAILURE = re.compile(r"^Error\b|\b\w+Exception\b", re.MULTILINE)
 
 
 def send_input(link: Link, arguments: str) -> None:
-    output = link.shell(f"input {arguments}")
-    if BLOCKED in output:
+    failure = link.failure(f"input {arguments}")
+    if BLOCKED in failure:
         raise input_blocked(link.serial)
-    # Only the kind of failure is told: the rest of the output may repeat a secret.
-    if failure := _FAILURE.search(output):
-        raise ActionError(f"The phone refused `input {arguments.split()[0]}` ({failure[0]}).")
+    if failure:
+        # Only the kind of failure is told: the rest of the line may repeat a secret.
+        kind = re.findall(r"\w*Exception|Error", failure)[0]
+        raise ActionError(f"The phone refused `input {arguments.split()[0]}` ({kind}).")
 
 
 def check_input_allowed(link: Link) -> None:

@@ -11,50 +11,60 @@ from dejatap.devices.android import apk
 from dejatap.devices.android.adb import Link
 from dejatap.devices.android.changes import Notebook
 from dejatap.devices.android.channels.portal import installed_portal, query
+from dejatap.devices.android.packages import Packages
 
 # About what a cable carries in the 30 ms that a shell command costs anyway.
 BLOCK = 256 * 1024
 # Reading is mostly waiting for the shell.
 READERS = 6
-_LISTED = re.compile(r"^package:(.+)=([\w.]+)( versionCode:\d+)?\s*$", re.MULTILINE)
-_LANGUAGE_SPLIT = re.compile(r"config\.(en|zh)\.apk$")
+# Tasks come in these, whatever language the phone is set to.
+LANGUAGES = ("en", "zh")
+# Resources go by the codes that these languages had first.
+_OLD_CODES = {"he": "iw", "id": "in", "yi": "ji", "fil": "tl"}
+_LOCALES = "getprop persist.sys.locale; getprop ro.product.locale"
+
+Labels = dict[str, list[str]]
+"""By activity; the application's own are under ""."""
 
 
-def labels_of(link: Link, packages: Collection[str], notebook: Notebook) -> dict[str, list[str]]:
-    known = notebook.load()
-    # An update changes the version code or, where `pm` cannot show that, the path.
-    listing = link.shell("pm list packages -f --show-versioncode")
-    listed = _LISTED.findall(listing) or _LISTED.findall(link.shell("pm list packages -f"))
-    builds = {package: path + version for path, package, version in listed}
-    entries = {package: f"{package} {builds.get(package, '')}" for package in packages}
+def labels_of(link: Link, packages: Collection[str], notebook: Notebook) -> dict[str, Labels]:
+    known, pm, languages = notebook.load(), Packages(link), _languages(link)
+    builds = pm.builds()
+    entries = {name: " ".join((name, builds.get(name, ""), *languages)) for name in packages}
     missing = [package for package in packages if not known.get(entries[package])]
+
+    def from_apks(package: str) -> Labels:
+        paths = pm.paths(package)
+        splits = tuple(f"config.{language}.apk" for language in languages)
+        wanted = paths[:1] + [path for path in paths[1:] if path.endswith(splits)]
+        return apk.labels([cast(IO[bytes], RemoteFile(link, path)) for path in wanted], languages)
+
     if missing:
         readers = ThreadPoolExecutor(READERS)
         try:
-            read = readers.map(lambda package: _from_apks(link, package), missing)
-            for package, labels in zip(missing, read, strict=True):
+            for package, labels in zip(missing, readers.map(from_apks, missing), strict=True):
                 known[entries[package]] = labels
             if unread := [package for package in missing if not known[entries[package]]]:
                 portal = _from_portal(link)
-                known |= {entries[package]: portal.get(package, []) for package in unread}
+                known |= {entries[package]: portal.get(package, {}) for package in unread}
         finally:
             readers.shutdown(cancel_futures=True)
             notebook.save({entry: known[entry] for entry in entries.values() if entry in known})
     return {package: known[entries[package]] for package in packages}
 
 
-def _from_apks(link: Link, package: str) -> list[str]:
-    paths = re.findall(r"^package:(.+)", link.shell(f"pm path {package}"), re.MULTILINE)
-    wanted = paths[:1] + [path for path in paths[1:] if _LANGUAGE_SPLIT.search(path)]
-    return apk.labels([cast(IO[bytes], RemoteFile(link, path)) for path in wanted])
+def _languages(link: Link) -> list[str]:
+    """The first property is empty until the phone's language is changed."""
+    own = re.findall(r"^[a-z]{2,3}(?=-|$)", link.shell(_LOCALES), re.MULTILINE)[:1]
+    return sorted({*LANGUAGES, *own, *(_OLD_CODES.get(code, code) for code in own)})
 
 
-def _from_portal(link: Link) -> dict[str, list[str]]:
+def _from_portal(link: Link) -> dict[str, Labels]:
     portal = installed_portal(link)
     apps: Any = query(link, portal, "packages") if portal else None
     if isinstance(apps, dict):
         apps = apps.get("packages")
-    return {app.get("packageName"): [app["label"]] for app in apps or [] if app.get("label")}
+    return {app.get("packageName"): {"": [app["label"]]} for app in apps or [] if app.get("label")}
 
 
 class RemoteFile(io.RawIOBase):

@@ -1,7 +1,6 @@
 """A person's fingers on the phone, as they come."""
 
 import math
-import re
 import socket
 import time
 from collections.abc import Generator, Iterator, Mapping
@@ -10,13 +9,12 @@ from dataclasses import dataclass, field, replace
 from threading import Event
 from typing import Literal
 
-from lxml import etree
-
 from dejatap.devices.android import getevent
 from dejatap.devices.android.device import AndroidDevice
 from dejatap.devices.android.getevent import Panel, Place, Stroke
 from dejatap.devices.protocol import Driver, Point
 from dejatap.errors import SetupError
+from dejatap.screen import Screen
 
 Kind = Literal["tap", "long_press", "swipe", "back", "home"]
 Box = tuple[int, ...]
@@ -31,10 +29,7 @@ GESTURE_NAVIGATION = "2"
 LISTEN_SECONDS = 0.5
 START_SECONDS = 5
 KEYS: dict[str, Kind] = {"KEY_BACK": "back", "KEY_HOME": "home", "KEY_HOMEPAGE": "home"}
-BUTTONS: dict[str, Kind] = {
-    "com.android.systemui:id/back": "back",
-    "com.android.systemui:id/home": "home",
-}
+BUTTONS: dict[str, Kind] = {"back": "back", "home": "home"}
 
 
 @dataclass(frozen=True)
@@ -71,7 +66,7 @@ def watch(device: Driver, stop: Event | None = None) -> Generator[Touch, None, N
         )
     screen = device.read()
     mode = device.link.shell("settings get secure navigation_mode")
-    navigation = Navigation(mode == GESTURE_NAVIGATION, _buttons(screen.xml), screen.rotation)
+    navigation = Navigation(mode == GESTURE_NAVIGATION, _buttons(screen), screen.rotation)
     stream = device.link.open("shell:getevent -lt")
     # It names its devices once it listens. A touch made before that would be lost.
     stream.settimeout(START_SECONDS)
@@ -141,10 +136,6 @@ def _gesture(start: Point, end: Point, size: Point) -> Kind:
     return "home" if down < 0 and start[1] > size[1] - edge else "swipe"
 
 
-def _buttons(xml: str) -> dict[Kind, Box]:
-    buttons: dict[Kind, Box] = {}
-    for node in etree.fromstring(xml.encode(), etree.XMLParser(huge_tree=True)).iter("node"):
-        box = tuple(map(int, re.findall(r"\d+", node.get("bounds", ""))))
-        if (kind := BUTTONS.get(node.get("resource-id", ""))) and len(box) == 4:
-            buttons[kind] = box
-    return buttons
+def _buttons(screen: Screen) -> dict[Kind, Box]:
+    parts = (part for bar in screen.bars for part in bar.walk())
+    return {BUTTONS[part.id]: part.bounds for part in parts if part.id in BUTTONS}

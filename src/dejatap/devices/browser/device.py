@@ -80,7 +80,7 @@ class BrowserDevice:
     def long_press(self, point: Point) -> None:
         self._send(self._window.tap(point, long=True))
 
-    def swipe(self, start: Point, end: Point, seconds: float = 0.25) -> None:
+    def swipe(self, start: Point, end: Point, fling: bool = True) -> None:
         self._send(self._window.swipe(start, end))
 
     def press(self, key: Key) -> None:

@@ -64,7 +64,7 @@ def holds(instruction: Instruction, screen: Screen, step: Past | None) -> bool:
     """Whether the screen itself shows what the instruction, or the step for it, is after."""
     action = step.call.action if step else ""
     if step and action == "open_app":
-        return step.call.args.get("app") == screen.app
+        return str(step.call.args.get("app")).partition("/")[0] == screen.app
     if instruction.kind in SWITCHING and action in ("", "set"):
         return finding.is_on(screen, instruction.name) is SWITCHING[instruction.kind]
     if instruction.kind in ("show", "search"):

@@ -202,7 +202,7 @@ def _may_skip(skill: Skill, cursor: Cursor, screen: Screen) -> bool:
     if step.picks:
         return is_picked(screen, step.picks)
     if step.open_app:
-        return screen.app == step.open_app
+        return screen.app == step.open_app.partition("/")[0]
     if step.tap_at or step.swipe or (step.target and step.effect is None and not step.call):
         # Nothing says whether such a step leads somewhere or chooses something.
         name = step.target and (step.target.row or step.target.text or step.target.desc)

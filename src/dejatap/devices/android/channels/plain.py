@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from dejatap.devices.android.adb import Link
 from dejatap.devices.android.changes import Changes
-from dejatap.devices.android.channels.protocol import LONG_PRESS_MS, held_by_another
+from dejatap.devices.android.channels.protocol import LONG_PRESS_MS, SWIPE_MS, held_by_another
 from dejatap.devices.android.channels.server import stop_leftover
 from dejatap.devices.android.keyboards import Typist
 from dejatap.devices.android.keys import send_input
@@ -12,6 +12,9 @@ from dejatap.devices.protocol import Point
 from dejatap.screen import Element
 
 DUMP = "/data/local/tmp/dejatap.xml"
+# `input swipe` cannot rest before it lifts. At this pace a list runs on by a tenth of its length,
+# by `OverScroller`'s formula. In pieces, with `motionevent`, a slow phone would see a long press.
+DRAG_MS = 800
 
 
 class PlainChannel:
@@ -52,10 +55,10 @@ class PlainChannel:
         send_input(self._link, "tap {} {}".format(*point))
 
     def long_press(self, point: Point) -> None:
-        self.swipe(point, point, LONG_PRESS_MS / 1000)
+        self._stroke(point, point, LONG_PRESS_MS)
 
-    def swipe(self, start: Point, end: Point, seconds: float) -> None:
-        send_input(self._link, "swipe {} {} {} {} {}".format(*start, *end, round(seconds * 1000)))
+    def swipe(self, start: Point, end: Point, fling: bool) -> None:
+        self._stroke(start, end, SWIPE_MS if fling else DRAG_MS)
 
     def press(self, code: int) -> None:
         send_input(self._link, f"keyevent {code}")
@@ -65,3 +68,6 @@ class PlainChannel:
 
     def stop(self) -> None:
         """Nothing runs on the phone between calls."""
+
+    def _stroke(self, start: Point, end: Point, milliseconds: int) -> None:
+        send_input(self._link, "swipe {} {} {} {} {}".format(*start, *end, milliseconds))

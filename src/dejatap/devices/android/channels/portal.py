@@ -11,6 +11,7 @@ from dejatap.devices.android.adb import Link
 from dejatap.devices.android.channels.plain import PlainChannel
 from dejatap.devices.android.channels.protocol import Unavailable
 from dejatap.devices.android.keyboards import PORTALS
+from dejatap.devices.android.packages import Packages
 
 TEXTS = {
     "text": "text",
@@ -34,6 +35,8 @@ FLAGS = {
     "editable": "isEditable",
 }
 SIDES = ("left", "top", "right", "bottom")
+OVERLAY = "Portal's overlay"
+_OVERLAY = re.compile(r"\bty=(ACCESSIBILITY_OVERLAY|2032)\b")
 _NOT_XML = re.compile(r"[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]")
 
 
@@ -56,6 +59,7 @@ class PortalChannel(PlainChannel):
                 "The Portal app's accessibility service is not running.",
                 fix="Turn it on under Settings > Accessibility, and stop other automation tools.",
             )
+        self._hide_overlay(portal)
         self._portal = portal
 
     def dump(self) -> str:
@@ -63,17 +67,26 @@ class PortalChannel(PlainChannel):
         return to_xml(state) if isinstance(state, dict) else ""
 
     def more_dumps(self) -> Iterator[str]:
-        self.stop()
+        self._portal = None
         self.start()
         yield self.dump()
 
     def stop(self) -> None:
         self._portal = None
+        self._changes.undo(OVERLAY)
+
+    def _hide_overlay(self, portal: str) -> None:
+        """Its numbered boxes would be in every screenshot. Only its window tells that it is on."""
+        show = f"content insert --uri content://{portal}/overlay_visible --bind visible:b:"
+        windows = self._link.shell("dumpsys window windows").split("Window #")
+        if any(f"package={portal} " in window and _OVERLAY.search(window) for window in windows):
+            self._changes.note(OVERLAY, f"{show}true")
+        self._link.shell(f"{show}false")
 
 
 def installed_portal(link: Link) -> str | None:
-    packages = link.shell("pm list packages portal").split()
-    return next((portal for portal in PORTALS if f"package:{portal}" in packages), None)
+    packages = Packages(link).names()
+    return next((portal for portal in PORTALS if portal in packages), None)
 
 
 def query(link: Link, portal: str, path: str) -> Any:

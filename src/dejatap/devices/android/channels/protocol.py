@@ -9,6 +9,7 @@ from dejatap.screen import Element
 
 # Android's long-press time-out is 0.4 or 0.5 s by default, and 1 s on its "medium" setting.
 LONG_PRESS_MS = 1100
+SWIPE_MS = 250
 
 
 class Unavailable(SetupError):
@@ -36,7 +37,7 @@ class Channel(Protocol):
 
     def long_press(self, point: Point) -> None: ...
 
-    def swipe(self, start: Point, end: Point, seconds: float) -> None: ...
+    def swipe(self, start: Point, end: Point, fling: bool) -> None: ...
 
     def press(self, code: int) -> None: ...
 

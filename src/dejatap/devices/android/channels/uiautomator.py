@@ -8,10 +8,10 @@ from typing import Any
 from dejatap.devices.android import keys
 from dejatap.devices.android.adb import Link, Refused, TimedOut
 from dejatap.devices.android.changes import Changes
-from dejatap.devices.android.channels.protocol import LONG_PRESS_MS
+from dejatap.devices.android.channels.protocol import LONG_PRESS_MS, SWIPE_MS
 from dejatap.devices.android.channels.rpc import Rejected, Rpc
 from dejatap.devices.android.channels.server import Server
-from dejatap.devices.android.keyboards import Typist
+from dejatap.devices.android.keyboards import Typist, is_plain
 from dejatap.devices.android.waiting import tries, until
 from dejatap.devices.protocol import Point
 from dejatap.errors import DeviceLost
@@ -19,11 +19,15 @@ from dejatap.screen import Element
 
 # The server cuts silently at its default of 50, which React Native and web pages exceed.
 DEPTH = 200
-SWIPE_STEP_SECONDS = 0.005
+SWIPE_STEP_MS = 5
 JPEG_QUALITY = 80
 # A page takes about 0.4 s to come in. Meanwhile there may be no tree, and no field in focus.
 ARRIVAL_SECONDS = 1
 BY_CLASS_AND_FOCUS = 0x10 | 0x20000
+# From Android 13 on, SystemUI shows what is put on the clipboard, over the app, for 6 s.
+PREVIEW_SDK = 33
+PREVIEW = "com.android.systemui:id/clipboard_ui"
+PREVIEW_SECONDS = 0.5
 
 
 class UiautomatorChannel:
@@ -37,6 +41,7 @@ class UiautomatorChannel:
         self._ready = False
         self._suspect = False
         self._clipboard: str | None = None
+        self._tells_hints = False
 
     def start(self) -> None:
         if self._suspect:
@@ -49,10 +54,12 @@ class UiautomatorChannel:
 
     def dump(self) -> str:
         try:
-            return self._ask("dumpWindowHierarchy", False, DEPTH) or ""
+            xml: str = self._ask("dumpWindowHierarchy", False, DEPTH) or ""
         except Rejected:
             # The server throws when a window goes away under it.
             return ""
+        self._tells_hints = ' hint="' in xml
+        return xml
 
     def more_dumps(self) -> Iterator[str]:
         for _ in tries(ARRIVAL_SECONDS):
@@ -84,19 +91,25 @@ class UiautomatorChannel:
     def long_press(self, point: Point) -> None:
         self._gesture("click", *point, LONG_PRESS_MS)
 
-    def swipe(self, start: Point, end: Point, seconds: float) -> None:
-        self._gesture("swipe", *start, *end, max(2, round(seconds / SWIPE_STEP_SECONDS)))
+    def swipe(self, start: Point, end: Point, fling: bool) -> None:
+        steps = SWIPE_MS // SWIPE_STEP_MS
+        if fling:
+            self._gesture("swipe", *start, *end, steps)
+            return
+        # The last leg goes nowhere, for longer than the 100 ms over which Android takes a speed.
+        middle = (start[0] + end[0]) // 2, (start[1] + end[1]) // 2
+        self._gesture("swipePoints", [*start, *middle, *end, *end], steps // 2)
 
     def press(self, code: int) -> None:
         self._gesture("pressKeyCode", code)
 
     def type(self, text: str, field: Element | None, append: bool, again: bool) -> None:
-        # A dump hides a password and shows an emoji as two dots, so neither can be written back.
-        if field and not again and not (append and (field.password or ".." in field.value)):
+        if field and not again and (not append or self._shows_its_text(field)):
             whole = field.value + text if append else text
             if until(lambda: self._set_text(field, whole), ARRIVAL_SECONDS):
                 return
-        if not self._copy(text):
+        # Other apps and the keyboard read the clipboard, so a password goes by keys if it can.
+        if (field and field.password and is_plain(text)) or not self._copy(text):
             self._typist.type(text, field, append, again)
             return
         if not append:
@@ -114,6 +127,11 @@ class UiautomatorChannel:
         finally:
             self._ready = False
             self._server.stop()
+
+    def _shows_its_text(self, field: Element) -> bool:
+        """A dump hides a password, shows an emoji as two dots, and may pass a hint for text."""
+        sure = self._tells_hints or not field.value
+        return sure and not field.password and ".." not in field.value
 
     def _set_text(self, field: Element, text: str) -> bool:
         # The server taps what it finds, so it must not find a button that has the focus.
@@ -139,7 +157,7 @@ class UiautomatorChannel:
         try:
             if self._clipboard is None:
                 self._clipboard = self._ask("getClipboard") or ""
-            self._ask("setClipboard", None, text)
+            self._set_clipboard(text)
             return (self._ask("getClipboard") or "") == text
         except Rejected:
             return False
@@ -147,10 +165,16 @@ class UiautomatorChannel:
     def _restore_clipboard(self) -> None:
         if self._clipboard is not None:
             with suppress(Rejected):
-                self._ask("setClipboard", None, self._clipboard)
+                self._set_clipboard(self._clipboard)
             self._clipboard = None
 
-    def _gesture(self, method: str, *params: int) -> None:
+    def _set_clipboard(self, text: str) -> None:
+        self._ask("setClipboard", None, text)
+        if self._link.sdk >= PREVIEW_SDK and until(lambda: PREVIEW in self.dump(), PREVIEW_SECONDS):
+            self._link.shell("am broadcast -a android.intent.action.CLOSE_SYSTEM_DIALOGS")
+            until(lambda: PREVIEW not in self.dump(), ARRIVAL_SECONDS)
+
+    def _gesture(self, method: str, *params: object) -> None:
         # Not straight after the paste: some apps read the clipboard a moment later.
         self._restore_clipboard()
         if self._send(method, *params) is False:
