@@ -96,6 +96,19 @@ readElement = (el, above, clips) => {
   return readAnyElement(el, above, clips);
 };
 
+// Content that has scrolled over a control is no dialog: a dialog is laid over the page.
+const anyDialogIn = dialogIn;
+dialogIn = (root) => {
+  covered = covered.filter((el) => {
+    let over = topAt(...centre(boxOf(el.getBoundingClientRect())));
+    for (; over && !holds(over, el); over = parentOf(over)) {
+      if (/^(fixed|absolute)$/.test(getComputedStyle(over).position)) return true;
+    }
+    return false;
+  });
+  return anyDialogIn(root);
+};
+
 let keyboard = null;
 const shell = () => document.querySelector("#root > div > div");
 

@@ -112,7 +112,10 @@ class Judge:
 
 
 class Phone:
-    """Reads the page, and sends every input through MobileGym's own."""
+    """Reads the page, and sends every input through MobileGym's own.
+
+    It closes no app: MobileGym's agents cannot, and its judge counts that as a side effect.
+    """
 
     def __init__(self, gym: Gym, page: Any, apps: dict[str, list[str]], tree: bool) -> None:
         self.name = f"mobilegym-{os.getpid()}"
@@ -165,9 +168,6 @@ class Phone:
 
     def open_app(self, app: str) -> None:
         self._ask("(app) => { __OS__.openApp(app) }", app)
-
-    def close_app(self, app: str) -> None:
-        self._ask("(app) => { __OS__.closeApp(app) }", app)
 
     def _input(self, name: str, *given: object) -> None:
         self._ask("([name, given]) => __SIM_INPUT__[name](...given)", [name, list(given)])
