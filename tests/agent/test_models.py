@@ -178,6 +178,13 @@ def test_the_rules_review_such_a_model_where_the_task_is_spelled_out(phone, agen
     assert (again.status, again.model_calls, searches(phone)) == ("done", 0, ["水壶"])
 
 
+def test_autoglm_is_told_the_name_of_the_app_in_front(phone, agent_with):
+    model = PhoneModel(phone, autoglm, SEARCH[:1])
+    agent_with(model, model="autoglm-phone").run("打开好物")
+    told = [each.user.rpartition("\n")[2] for each in model.requests if each.pictures]
+    assert told[:2] == ['{"current_app": "System Home"}', '{"current_app": "好物"}']
+
+
 def test_other_models_plan_and_review_for_it(phone, agent_with):
     model = PhoneModel(phone, autoglm, SEARCH, search())
     others = {"planner_model": "planner", "reviewer_model": "reviewer"}

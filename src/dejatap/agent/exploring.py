@@ -74,6 +74,7 @@ def _situation(work: Work, run: Run, screen: Screen) -> Situation:
         warning=work.warning,
         secrets=list(run.secrets.placeholders),
         screenshot=shot,
+        app_labels=lambda: run.device.app_labels(screen.app),
         crop=work.crop,
         answer_schema=run.order.answer_schema if work.wants_answer else None,
     )

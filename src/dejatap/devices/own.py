@@ -120,6 +120,10 @@ class OwnDevice:
     def close_app(self, package: str) -> None:
         self._call("close_app", package)
 
+    def app_labels(self, package: str) -> list[str]:
+        said = self._get("apps", Mapping).get(package, []) if self._has("apps") else package
+        return [said] if isinstance(said, str) else list(said)
+
     def app_version(self, package: str) -> str:
         return ""
 

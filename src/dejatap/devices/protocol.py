@@ -79,6 +79,9 @@ class Driver(Protocol):
 
     def close_app(self, package: str) -> None: ...
 
+    def app_labels(self, package: str) -> list[str]:
+        """What a person calls it. Empty for a part of the system, such as the home screen."""
+
     def app_version(self, package: str) -> str: ...
 
     def now(self) -> datetime:

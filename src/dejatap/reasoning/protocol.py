@@ -94,6 +94,8 @@ class Situation:
     secrets: Sequence[str] = ()
     """The placeholders that may be typed."""
     screenshot: Callable[[], bytes | None] = lambda: None
+    app_labels: Callable[[], Sequence[str]] = lambda: ()
+    """Of the app in front. Finding them takes time, and few reasoners ask."""
     crop: Bounds | None = None
     answer_schema: Mapping[str, Any] | None = None
 

@@ -56,6 +56,15 @@ class Apps:
     def close(self, package: str) -> None:
         self._link.shell(f"am force-stop {_check(package)}")
 
+    def labels(self, package: str) -> list[str]:
+        if package not in self._launchers:
+            self._list_launchers()
+        packages = list(self._launchers) or self._installed()
+        if package not in packages:
+            return []
+        labels = labels_of(self._link, packages, self._labels)[package]
+        return [text for texts in labels.values() for text in texts] or [package]
+
     def version(self, package: str) -> str:
         if not _PACKAGE.fullmatch(package):
             return ""

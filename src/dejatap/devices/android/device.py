@@ -118,6 +118,9 @@ class AndroidDevice:
     def close_app(self, package: str) -> None:
         self._apps.close(package)
 
+    def app_labels(self, package: str) -> list[str]:
+        return self._apps.labels(package)
+
     def app_version(self, package: str) -> str:
         return self._apps.version(package)
 

@@ -124,6 +124,9 @@ class BrowserDevice:
     def close_app(self, package: str) -> None:
         self._do(self._window.close(self.find_app(package).package))
 
+    def app_labels(self, package: str) -> list[str]:
+        return [package]
+
     def app_version(self, package: str) -> str:
         return ""
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -32,7 +32,7 @@ _GRAVEST_FIRST: tuple[CommitKind, ...] = ("pay", "delete", "install", "grant", "
 
 
 def conversation(
-    task: str, steps: Sequence[Past], screen: Screen
+    task: str, steps: Sequence[Past], app_labels: Callable[[], Sequence[str]]
 ) -> tuple[list[tuple[str, str]], str]:
     # The model was trained on a task in the first turn and this heading in each later one.
     heading = "** Screen Info **"
@@ -41,7 +41,10 @@ def conversation(
         failed = step.verdict in ("wrong", "no_change")
         said.append(f"{heading}\n\n{step.change}" if failed else heading)
     replies = [step.reply or f"<think>{step.call.describe()}</think>" for step in steps]
-    now = f"{said.pop()}\n\n{json.dumps({'current_app': screen.app})}"
+    # Its own client gives the app's name, and "System Home" for whatever is no app.
+    labels = app_labels() or ["System Home"]
+    app = next((label for label in labels if label in task), labels[0])
+    now = f"{said.pop()}\n\n{json.dumps({'current_app': app}, ensure_ascii=False)}"
     return list(zip(said, replies, strict=True)), now
 
 

@@ -59,7 +59,7 @@ class PhoneModel:
         pictures = [pixels.for_model(picture, longest=longest)]
         steps = list(situation.history[-REMEMBERED_STEPS:])
         while True:
-            history, user = self._format.conversation(_task(situation), steps, situation.screen)
+            history, user = self._format.conversation(_task(situation), steps, situation.app_labels)
             user = f"{user}\n{situation.warning}".strip()
             prompt = Prompt(
                 system, user, pictures, history, self._format.PICTURE_FIRST, self._format.SAMPLING

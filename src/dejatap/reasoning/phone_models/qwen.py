@@ -1,7 +1,7 @@
 """Qwen3-VL: a thought, then one call of the `mobile_use` tool, written as text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -19,7 +19,7 @@ SIDE = 999
 
 
 def conversation(
-    task: str, steps: Sequence[Past], screen: Screen
+    task: str, steps: Sequence[Past], app_labels: Callable[[], Sequence[str]]
 ) -> tuple[list[tuple[str, str]], str]:
     done = "".join(f"Step {number}: {_told(step)}; " for number, step in enumerate(steps, 1))
     # The model was trained on these two openings.
