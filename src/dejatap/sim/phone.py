@@ -70,9 +70,10 @@ class Phone:
             self.display.settle()
 
     def _display(self, options: SimOptions, faults: list[str]) -> Display:
+        inset = furniture.BAR_SHARE * self.profile.launcher_bar
         if options.recording is not None:
             _check_faults(faults, ())
-            return Recording(Path(options.recording), self.latency)
+            return Recording(Path(options.recording), self.latency, inset)
         from dejatap.sim.handset import Handset
 
         _check_faults(faults, tuple(Handset.FAULTS))
@@ -84,7 +85,7 @@ class Phone:
             page_delay=self.latency.page,
             launch_delay=self.latency.launch,
             fling=self.profile.fling,
-            inset=furniture.BAR_SHARE * self.profile.launcher_bar,
+            inset=inset,
         )
 
     def renew_apps(self) -> None:

@@ -23,7 +23,8 @@ _SAYS_NOTHING = {"android", "app", "apps", "mobile", "client", "main"}
 
 
 class Recording:
-    def __init__(self, folder: Path, latency: Latency) -> None:
+    def __init__(self, folder: Path, latency: Latency, inset: float = 0.0) -> None:
+        """`inset` is the share of the display that a navigation bar takes, below the recording."""
         episode = read_episode(folder)
         self.step = 0
         self._app, self._steps = episode.app, episode.steps
@@ -39,7 +40,7 @@ class Recording:
         roots = [window.root.bounds for step in self._steps for window in step.windows]
         self._size = (
             max((box[2] for box in roots), default=1080),
-            max((box[3] for box in roots), default=2400),
+            round(max((box[3] for box in roots), default=2400) / (1 - inset)),
         )
 
     def frame(self) -> Frame:
