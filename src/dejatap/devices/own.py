@@ -85,7 +85,7 @@ class OwnDevice:
     def long_press(self, point: Point) -> None:
         self._call("long_press", *point)
 
-    def swipe(self, start: Point, end: Point, seconds: float = 0.25) -> None:
+    def swipe(self, start: Point, end: Point, fling: bool = True) -> None:
         self._call("swipe", *start, *end)
 
     def press(self, key: Key) -> None:
