@@ -3,6 +3,7 @@
 from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from types import SimpleNamespace
 
 import pytest
 
@@ -10,7 +11,8 @@ from dejatap.actions import entry, scrolling
 from dejatap.actions.secrets import Secrets
 from dejatap.actions.watch import Watch
 from dejatap.devices.android.touches import watch
-from dejatap.screen import pixels
+from dejatap.devices.own import OwnDevice
+from dejatap.screen import Node, pixels
 from tests.support.handling import NOTES, element, open_editor, tap, written
 
 CHANNELS = ["uiautomator2", "adb"]
@@ -75,6 +77,18 @@ def overlap(pages):
 def test_one_stroke_turns_a_page_of_a_list_that_flings_and_passes_no_row(connect, phone, channel):
     assert overlap(pages_of_the_shop(connect("fling", channel=channel)))
     assert sum(given["type"] == "swipe" for given in phone.inputs()) == 1
+
+
+def test_a_device_that_knows_nothing_of_flings_is_scrolled_too():
+    swipes = []
+    device = SimpleNamespace(
+        name="own",
+        read=lambda: Node("text", text=f"Page {len(swipes)}", bounds=(0, 0, 400, 1000)),
+        tap=lambda x, y: None,
+        swipe=lambda *ends: swipes.append(ends),
+    )
+    assert scrolling.page(watching(OwnDevice(device)), "down", None)
+    assert swipes == [(200, 850, 200, 150)]
 
 
 def test_a_list_that_ran_on_all_the_same_is_brought_back(connect, monkeypatch):
