@@ -75,7 +75,8 @@ class Run:
         self.toasts = list(filter(None, [self.phone.take_toast()]))
         took = held or change.kind != "none" or self.toasts
         detail = "; toast: ".join([change.describe(), *self.toasts])
-        self.steps.append(Past(call, "success" if took else "no_change", detail))
+        seen = {"appeared": change.appeared, "toast": "".join(self.toasts)}
+        self.steps.append(Past(call, "success" if took else "no_change", detail, **seen))
 
     def tap(self, label):
         screen = self.screen

@@ -1,14 +1,15 @@
 """The guard's place in the loop: find the target afresh, then let the step through or not."""
 
+from dataclasses import dataclass
 from decimal import Decimal
 
 from dejatap import guard
 from dejatap.actions.call import Call
 from dejatap.actions.watch import names_in
-from dejatap.agent import handled, watching
-from dejatap.agent.exploring import MOST_IDLE
+from dejatap.agent import moves
+from dejatap.agent.moves import Finish, Move, View, Wait, stuck
 from dejatap.agent.run import OutOfSteps, Run
-from dejatap.agent.state import Cleared, Outcome, Pending, Work
+from dejatap.agent.state import MOST_IDLE, Cleared, Outcome, Pending, Work
 from dejatap.errors import ActionError
 from dejatap.guard import Ask, Commit, Go, Ledger, Refuse, Repeat, Wanted
 from dejatap.guard.effects import TAPS, touched
@@ -21,72 +22,68 @@ MOST_STEPS_WITHIN_COMMIT = 3
 _ELSEWHERE = ("page", "dialog", "app")
 
 
-def clear(work: Work, run: Run) -> Cleared | None:
-    """None when the step is not to be taken as things stand; then the queue says what is left."""
-    pending = work.queue[0]
+@dataclass(frozen=True)
+class Through:
+    """The step may be sent."""
+
+    step: Pending
+    cleared: Cleared
+
+
+def rule_on(view: View) -> Through | Move:
+    """Let the next step through, or say what happens in its place."""
+    work, run, step = view.work, view.run, view.work.queue[0]
     _check_limits(run)
     try:
-        pending.call = _completed(pending.call, run)
-        seen = run.watch.screen
-        element = _aim(work, run, run.journal.screen(pending.on) if pending.on else None)
-        ruling = _ruling(work, run, pending.call, seen, element)
+        step, seen = step.but(call=_completed(step.call, run)), view.screen
+        element = _aim(step, run, run.journal.screen(step.on) if step.on else None)
+        ruling = _ruling(work, run, step.call, seen, element)
         if not isinstance(ruling, Refuse) and ruling.commit and run.watch.still() is not seen:
             # An amount may still have been loading: rule again on the screen at rest.
-            element = _aim(work, run, seen)
-            ruling = _ruling(work, run, pending.call, run.watch.screen, element)
-        if _is_for_handled(ruling, run):
-            _pass_over(work, run)
-            return None
+            element = _aim(step, run, seen)
+            ruling = _ruling(work, run, step.call, view.screen, element)
     except ActionError as error:
-        work.queue, work.warning, work.heading = [], str(error), None
-        # The reasoner's decisions are counted as it makes them. Code would make this one again.
-        work.idle += pending.source not in ("explored", "healed")
-        stuck = work.errand or work.idle > MOST_IDLE
-        work.outcome = Outcome(kind="stuck", reason=str(error)) if stuck else None
-        return None
-    return _obey(work, run, ruling, element)
+        dropped = work.but(queue=[], warning=str(error), heading=None, idle=work.idle + 1)
+        if work.errand or dropped.idle > MOST_IDLE:
+            return Finish(stuck(str(error)), work=dropped)
+        return Wait(work=dropped.but(outcome=None))
+    return _obey(view, step, ruling, element)
 
 
-def _aim(work: Work, run: Run, decided_on: Screen | None) -> Element | None:
+def _aim(step: Pending, run: Run, decided_on: Screen | None) -> Element | None:
     """The step's element on the latest reading. Raises where the step no longer makes sense."""
-    pending, screen = work.queue[0], run.watch.screen
-    call = pending.call
+    call, screen = step.call, run.watch.screen
     element = call.target.find(screen) if call.target else None
     if decided_on and _moved_on(call, decided_on, screen):
         raise ActionError(f"The screen changed before {call.describe()}, so it was not done.")
     if call.target and element is None:
         raise ActionError(f"The target of {call.describe()} is not on the screen, or is twice.")
-    if pending.source in ("probe", "recovery") and not _harmless(call, screen, element):
+    if step.may == "look" and not _harmless(call, screen, element):
         raise ActionError(f"{call.describe()} might change something, so it was not done.")
-    if _was_handled(pending, run, screen, element):
-        work.cursor = None
+    if run.handled.holds(call, screen):
         raise ActionError("An earlier round dealt with that item. Pick another.")
     return element
 
 
 def _obey(
-    work: Work, run: Run, ruling: Go | Ask | Repeat | Refuse, element: Element | None
-) -> Cleared | None:
-    source = work.queue[0].source
+    view: View, step: Pending, ruling: Go | Ask | Repeat | Refuse, element: Element | None
+) -> Through | Move:
+    run, may_commit = view.run, step.may != "dismiss"
     match ruling:
-        case Go(commit, cost) if not (commit and source == "dismissal"):
-            run.aim = (len(run.journal.steps) + 1, element)
-            return Cleared(step=run.aim[0], commit=commit, cost=cost)
         case Refuse(reason):
-            run.journal.append(Noted(text=reason))
-            work.outcome = Outcome(kind="refused", reason=reason)
-        case Repeat(commit, _) if not work.errand and not _is_worth_asking(run):
+            return Finish(Outcome(kind="refused", reason=reason), events=[Noted(text=reason)])
+        case _ if _is_for_handled(ruling.commit, run):
+            reason = "An earlier round dealt with the item that is open."
+            return Finish(stuck(reason), events=[Noted(text=reason)])
+        case Go(commit, cost) if may_commit or not commit:
+            run.aim = (len(run.journal.steps) + 1, element)
+            return Through(step, Cleared(step=run.aim[0], commit=commit, cost=cost))
+        case Repeat(commit, _) if not view.work.errand and not _is_worth_asking(run):
             reason = f"{commit.control} was sent once already."
-            work.outcome = Outcome(kind="unsure", reason=reason)
-        case Ask(commit, question) | Repeat(commit, question) if source != "dismissal":
-            run.ask(approval(commit, question))
-            return None
-        case _:
-            work.outcome = Outcome(
-                kind="stuck", reason="The only way past this screen is a commit."
-            )
-    work.queue = []
-    return None
+            return Finish(Outcome(kind="unsure", reason=reason))
+        case Ask(commit, question) | Repeat(commit, question) if may_commit:
+            return moves.Ask(approval(commit, question))
+    return Finish(stuck("The only way past this screen is a commit."))
 
 
 def approval(commit: Commit, question: str) -> Asked:
@@ -128,23 +125,9 @@ def _harmless(call: Call, screen: Screen, element: Element | None) -> bool:
     return call.action in ("open_app", "close_app") or guard.harmless(call, screen, element)
 
 
-def _was_handled(pending: Pending, run: Run, screen: Screen, element: Element | None) -> bool:
-    if not (run.handled and element and pending.call.action in ("tap", "long_press")):
-        return False
-    row = screen.row_of(element)
-    return row is not None and bool(run.handled.among(row.texts))
-
-
-def _is_for_handled(ruling: Go | Ask | Repeat | Refuse, run: Run) -> bool:
+def _is_for_handled(commit: Commit | None, run: Run) -> bool:
     """A list that shifted under the tap has opened an item of an earlier round."""
-    commit = None if isinstance(ruling, Refuse) else ruling.commit
     return commit is not None and commit.kind == "send" and commit.object in run.handled
-
-
-def _pass_over(work: Work, run: Run) -> None:
-    reason = "An earlier round dealt with the item that is open."
-    run.journal.append(Noted(text=reason))
-    work.queue, work.outcome = [], Outcome(kind="stuck", reason=reason)
 
 
 def _ruling(
@@ -156,7 +139,7 @@ def _ruling(
     if call.action == "open_app" and "/" in (address := str(call.args["app"])):
         call = call.model_copy(update={"args": {"app": run.device.find_app(address).package}})
     ruling = guard.rule(call, screen, element, run.policy, wanted, ledger)
-    sent = watching.awaited_commit(run) if ledger.sent and ruling == Go() else None
+    sent = run.journal.awaited_commit() if ledger.sent and ruling == Go() else None
     tapped = touched(call, screen, element) if sent and call.action in TAPS else None
     if sent and tapped and retries(tapped):
         return _retry_of(sent.commit, tapped, ledger)
@@ -230,4 +213,4 @@ def _follows(run: Run) -> bool:
 def _is_worth_asking(run: Run) -> bool:
     """About a repeat: only once the Reviewer has looked, and not where the loop can go on."""
     kinds = (e for e in reversed(run.journal.events) if isinstance(e, Reviewed | Committing))
-    return isinstance(next(kinds, None), Reviewed) and not handled.settles(run)
+    return isinstance(next(kinds, None), Reviewed) and not run.handled.settles()

@@ -1,9 +1,9 @@
 """Seeing a run through to an ending, whatever happens on the way."""
 
 import sqlite3
-from collections.abc import Callable
 from itertools import count
 
+from dejatap.agent.master import Master
 from dejatap.agent.run import Halt, Run
 from dejatap.agent.state import Supervision
 from dejatap.errors import (
@@ -19,7 +19,6 @@ from dejatap.errors import (
 from dejatap.runs.events import Answered, Ended, Recovering, Started
 
 MOST_LOST_LINKS = 5
-Master = Callable[[Supervision, Run], Supervision]
 
 
 def see_through(run: Run, master: Master, said: Answered | None) -> None:

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 
 from dejatap.actions.call import Taken
-from dejatap.agent import handled
 from dejatap.agent.run import Run
 from dejatap.agent.state import Reviewing, Supervision
 from dejatap.errors import ActionError, DeviceLost
@@ -35,7 +34,7 @@ def from_goal(state: Supervision, review: Reviewing, run: Run) -> None:
         run.memory.skills.record(followed, not found, app_version(run, followed.app))
     if not found and not any(record.acting.source == "dismissal" for record in records):
         return
-    picks = [record.acting.step for record in handled.picks(run)] if run.order.round else []
+    picks = [record.acting.step for record in run.handled.picks()] if run.order.round else []
     run.camera.wait()
     steps = trace(run.journal, records, run.journal.screen(review.claimed_on), picks)
     # Steps of a version that was left are none of this one's.
@@ -69,7 +68,7 @@ def _learn(
             intent=state.plan.intent,
             run=run.journal.run,
             last_picture=run.camera.picture() if last.blind else None,
-            by_rules=not run.has_model,
+            by_rules=not run.mode.has_model,
             mends=mends,
             bound=work.cursor.values if work.cursor else work.slots,
         )

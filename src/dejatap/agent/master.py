@@ -1,23 +1,28 @@
 """The Master: recall, plan, and for each goal work, review and learn, or reflect and recover."""
 
-from typing import Literal
+import threading
+from collections.abc import Callable
+from functools import cached_property
+from importlib import import_module
 
-from dejatap.agent import handled, learning, planning, recovery, replaying
-from dejatap.agent.flow import Flow
-from dejatap.agent.reviewer import REVIEWER
+from dejatap.agent import learning, planning, retrying
+from dejatap.agent.graph import ELSE, Graph
+from dejatap.agent.policies import skill
+from dejatap.agent.review import REVIEWER
 from dejatap.agent.run import Halt, OutOfSteps, Run, as_past
-from dejatap.agent.state import Pending, Reviewing, Supervision, Work
+from dejatap.agent.state import Reviewing, Supervision, Work, pending
 from dejatap.agent.steering import await_caller, review_only, steer
 from dejatap.agent.worker import WORKER
 from dejatap.errors import NeedsModel
 from dejatap.reasoning.protocol import Failure, Goal
+from dejatap.runs.archive import Archive
 from dejatap.runs.events import Asked, Recovering, Reflected, Started, Trying
 
 GIVEN = -1
 """The goal that the caller's own first actions are filed under."""
 
 
-def prepare(state: Supervision, run: Run) -> Literal["recall", "act_once", "steer", "review_only"]:
+def prepare(state: Supervision, run: Run) -> Supervision:
     for earlier in run.archive.unresolved(run.journal):
         text = (
             f"Run {earlier} of this task sent a commit and never saw how it went."
@@ -26,20 +31,17 @@ def prepare(state: Supervision, run: Run) -> Literal["recall", "act_once", "stee
         run.answer_to(Asked(wants="approval", text=text, subject=f"run {earlier}"))
         run.archive.resolve(earlier)
     if run.order.first:
-        queue = [Pending(call=call, source="given") for call in run.order.first]
+        queue = [pending(call, "given") for call in run.order.first]
         errand = Work(goal=Goal(text=run.order.task), index=GIVEN, errand=True, queue=queue)
         errand = WORKER(errand, run)
-        if errand.outcome:
-            raise Halt("failed", errand.outcome.reason)
+        if errand.failure:
+            raise Halt("failed", errand.failure)
         state.notes = errand.notes
-    if run.order.extent == "steered":
-        return "steer"
-    if run.order.extent == "review":
-        return "review_only"
-    return "recall" if run.order.extent == "task" else "act_once"
+    state.extent = run.order.extent
+    return state
 
 
-def act_once(state: Supervision, run: Run) -> Literal["end"]:
+def act_once(state: Supervision, run: Run) -> Supervision:
     work = Work(goal=Goal(text=run.order.task), begun=len(run.journal.steps), notes=state.notes)
     outcome = WORKER(work, run).outcome
     assert outcome
@@ -48,38 +50,38 @@ def act_once(state: Supervision, run: Run) -> Literal["end"]:
     if outcome.kind != "shown":
         raise Halt("failed", outcome.reason)
     state.evidence = [outcome.reason]
-    return "end"
+    return state
 
 
-def recall(state: Supervision, run: Run) -> Literal["plan", "assign"]:
+def recall(state: Supervision, run: Run) -> Supervision:
     state.plan = planning.by_skill(state, run)
-    if state.plan is None:
-        return "plan"
-    planning.announce(state.plan, run)
-    return "assign"
+    if state.plan:
+        planning.announce(state.plan, run)
+    return state
 
 
-def plan(state: Supervision, run: Run) -> Literal["assign"]:
+def plan(state: Supervision, run: Run) -> Supervision:
     state.plan = planning.by_reasoner(state, run)
     planning.announce(state.plan, run)
-    return "assign"
+    return state
 
 
-def assign(state: Supervision, run: Run) -> Literal["work"]:
-    earlier, state.work = state.work, planning.work_for(state, run)
-    replaying.begin(state.work, run)
-    if earlier:
-        recovery.carry_over(earlier, state.work)
-    _open_try(state.work, run)
-    return "work"
+def assign(state: Supervision, run: Run) -> Supervision:
+    work = planning.work_for(state, run)
+    begun = skill.begun(work, run)
+    if begun.events:
+        run.journal.append(*begun.events)
+    work = begun.work or work
+    state.work = _opened(retrying.carry_over(state.work, work) if state.work else work, run)
+    return state
 
 
-def _open_try(work: Work, run: Run) -> None:
-    work.begun = len(run.journal.steps)
+def _opened(work: Work, run: Run) -> Work:
     run.journal.append(Trying(goal=work.index, text=work.goal.text, attempt=work.attempt))
+    return work.but(begun=len(run.journal.steps))
 
 
-def work(state: Supervision, run: Run) -> Literal["review", "reflect"]:
+def work(state: Supervision, run: Run) -> Supervision:
     assert state.work
     try:
         state.work = WORKER(state.work, run)
@@ -91,31 +93,31 @@ def work(state: Supervision, run: Run) -> Literal["review", "reflect"]:
         raise
     outcome = state.work.outcome
     assert outcome
-    if outcome.kind == "refused" and not run.has_model:
+    if outcome.kind == "refused" and not run.mode.has_model:
         raise Halt("stopped", outcome.reason)
     # After a commit, a Worker that is lost may still have reached the goal.
     committed = any(record.committing for record in run.steps_of(state.index))
     if outcome.kind in ("stuck", "refused") and not committed:
         state.failure, state.review = outcome.reason, None
-        return "reflect"
+        return state
     state.review = Reviewing(work=state.work, claimed_on=run.journal.keep_screen(run.watch.screen))
-    return "review"
+    return state
 
 
-def review(state: Supervision, run: Run) -> Literal["learn", "reflect"]:
+def review(state: Supervision, run: Run) -> Supervision:
     assert state.review
     state.review = REVIEWER(state.review, run)
     if state.review.status == "done":
-        return "learn"
+        return state
     state.failure = f"{state.review.reasons} {state.review.advice}".strip()
-    return "reflect"
+    return state
 
 
-def learn(state: Supervision, run: Run) -> Literal["assign", "end"]:
+def learn(state: Supervision, run: Run) -> Supervision:
     assert state.plan and state.review and state.review.work.outcome
     done, answer = state.review.work, state.review.work.outcome.answer
-    handled.mark(run)
-    if not run.order.replay_only:
+    run.handled.mark()
+    if not run.mode.replay_only:
         learning.from_goal(state, state.review, run)
     state.evidence += state.review.evidence
     state.notes = done.notes
@@ -124,17 +126,15 @@ def learn(state: Supervision, run: Run) -> Literal["assign", "end"]:
         state.notes.append(f"{done.goal.text}: {answer}")
     state.index, state.attempt, state.advice = state.index + 1, 1, []
     state.work = state.review = None
-    if state.index < len(state.plan.goals):
-        return "assign"
-    if not run.order.replay_only:
+    if not (_goals_left(state) or run.mode.replay_only):
         learning.from_task(state, run)
-    return "end"
+    return state
 
 
-def reflect(state: Supervision, run: Run) -> Literal["recover"]:
+def reflect(state: Supervision, run: Run) -> Supervision:
     assert state.work
     failed = state.work
-    if run.order.replay_only:
+    if run.mode.replay_only:
         raise Halt("failed", state.failure)
     steps, screen = run.steps_of(state.index), run.watch.screen
     failure = Failure(run.order.task, failed.goal, as_past(steps), screen, state.failure)
@@ -142,7 +142,7 @@ def reflect(state: Supervision, run: Run) -> Literal["recover"]:
         with run.thinking("reflect") as reasoner:
             found = reasoner.reflect(failure)
     except NeedsModel:
-        return "recover"
+        return state
     run.journal.append(Reflected(**vars(found)))
     state.advice.append(f"Try {state.attempt} failed: {found.wrong} Instead: {found.instead}")
     if found.lesson:
@@ -150,68 +150,94 @@ def reflect(state: Supervision, run: Run) -> Literal["recover"]:
         run.memory.lessons.add(
             found.lesson,
             task=failed.goal.text,
-            app=recovery.app_of(failed, run),
+            app=retrying.app_of(failed, run),
             screen=screen.signature,
             run=run.journal.run,
         )
-    return "recover"
+    return state
 
 
-def recover(state: Supervision, run: Run) -> Literal["work", "plan"]:
-    assert state.work
-    again = state.work.model_copy(
-        update={"outcome": None, "idle": 0, "waited": "", "following": True, "queue": []}
-    )
-    sent = [record.committing for record in run.steps_of(state.index) if record.committing]
-    exhausted = state.attempt >= run.settings.max_failures
-    # A person may grant more tries after a commit, but not without end.
-    granted = (
-        recovery.tries_since(run.journal.events, run.journal.last(Started))
-        < 2 * run.settings.max_failures
-    )
-    if sent and granted and not handled.settles(run) and (exhausted or not run.has_model):
-        recovery.after_unseen_commit(again, run, sent[-1])
-    elif exhausted:
-        _give_up(state, run)
-    state.attempt = again.attempt = state.attempt + 1
-    again.advice = list(dict.fromkeys([*again.advice, *state.advice]))
-    again.warning = f"The last try failed: {state.failure}"
-    state.work = again
-    # A review that says what is missing needs no restart, and after a commit nothing starts over.
-    if sent or state.review:
-        run.journal.append(Recovering(level=1, cause=state.failure))
-        again.cursor = None if state.review and run.has_model else again.cursor
-    else:
-        recovery.start_over(again, run, state.failure)
-    if run.has_model and not sent and state.attempt == run.settings.max_failures > 2:
+def recover(state: Supervision, run: Run) -> Supervision:
+    state.work = retrying.next_try(state, run)
+    state.attempt = state.work.attempt
+    committed = any(record.committing for record in run.steps_of(state.index))
+    is_last = state.attempt == run.settings.max_failures > 2
+    state.replan = run.mode.has_model and is_last and not committed
+    if state.replan:
         run.journal.append(Recovering(level=4, cause=state.failure))
-        return "plan"
-    _open_try(again, run)
-    return "work"
+    else:
+        state.work = _opened(state.work, run)
+    return state
 
 
-def _give_up(state: Supervision, run: Run) -> None:
-    assert state.plan and state.work
-    if state.work.skills:
-        skill = run.skill(state.work.skills[0])
-        run.memory.skills.record(skill, False, learning.app_version(run, skill.app))
-    run.journal.append(Recovering(level=5, cause=state.failure))
-    goals = [goal.text for goal in state.plan.goals]
-    reflected = run.journal.last(Reflected)
-    advice = "Give it a model with --model, so that it can find another way."
-    if run.has_model:
-        advice = reflected.instead if reflected else "Word the task more exactly, or add a hint."
-    raise Halt(
-        "failed" if run.has_model or run.order.round else "stopped",
-        f"Gave up after {state.attempt} tries: {state.failure}\n"
-        f"Done: {'; '.join(goals[: state.index]) or 'nothing'}\n"
-        f"Not done: {'; '.join(goals[state.index :])}\n"
-        f"What to try: {advice}",
-    )
+def _goals_left(state: Supervision) -> bool:
+    return state.plan is not None and state.index < len(state.plan.goals)
 
 
-MASTER = Flow(
+MASTER = Graph(
     Supervision,
-    *(prepare, recall, plan, assign, work, review, learn, reflect, recover),
-    *(act_once, steer, await_caller, review_only),
+    {
+        prepare: {
+            "steer": lambda state: state.extent == "steered",
+            "review_only": lambda state: state.extent == "review",
+            "act_once": lambda state: state.extent == "action",
+            "recall": ELSE,
+        },
+        recall: {"assign": lambda state: state.plan, "plan": ELSE},
+        plan: {"assign": ELSE},
+        assign: {"work": ELSE},
+        work: {"review": lambda state: state.review, "reflect": ELSE},
+        review: {
+            "learn": lambda state: state.review and state.review.status == "done",
+            "reflect": ELSE,
+        },
+        learn: {"assign": _goals_left, "end": ELSE},
+        reflect: {"recover": ELSE},
+        recover: {"plan": lambda state: state.replan, "work": ELSE},
+        act_once: {"end": ELSE},
+        steer: {"end": lambda state: state.plan, "await_caller": ELSE},
+        await_caller: {"end": ELSE},
+        review_only: {"end": ELSE},
+    },
 )
+
+
+class Master:
+    """Runs the graph. LangGraph takes as long to load as an app to open, so both go on at once."""
+
+    def __init__(self, archive: Archive) -> None:
+        self._archive = archive
+
+    @cached_property
+    def _graph(self) -> Callable[[Supervision, Run, str | None], Supervision]:
+        return MASTER.compile(self._archive.checkpointer)
+
+    def __call__(self, state: Supervision, run: Run) -> Supervision:
+        entry = None
+        just_begun = len(run.journal.events) == len(run.journal.all(Started)) == 1
+        if just_begun and run.order.extent == "task" and not run.order.first:
+            early = ("prepare", "recall", "assign")
+            entry, state = MASTER.walk(state.model_copy(), run, lambda node, _: node in early)
+            if state.work and state.work.skills:
+                state.work = _open_app(state.work, run)
+        return self._graph(state, run, entry)
+
+
+def _open_app(work: Work, run: Run) -> Work:
+    """The Worker's first round, if all that it does is to open the skill's app."""
+    known = run.skill(work.skills[0])
+    if not known.steps[0].open_app or run.watch.screen.app == known.app:
+        return work
+    loading = threading.Thread(target=import_module, args=["langgraph.graph"], daemon=True)
+    nodes = iter(("observe", "decide", "guard", "act", "check"))
+
+    def opening(node: str, work: Work) -> bool:
+        if node == "act":
+            loading.start()
+        only_opens = all(step.call.action == "open_app" for step in work.queue)
+        return node == next(nodes, None) and only_opens
+
+    _, work = WORKER.walk(work, run, opening)
+    if loading.ident:
+        loading.join()
+    return work

@@ -17,7 +17,9 @@ def recall(text: str, into: Supervision, run: Run) -> None:
     match = run.memory.recall(text, lambda app: learning.app_version(run, app))
     skill, slots, verdict = match.skill, match.slots, match.verdict
     if skill and verdict == "confirm":
-        if match.worded and not (run.has_model or skill.is_open_to_rules or run.order.replay_only):
+        if match.worded and not (
+            run.mode.has_model or skill.is_open_to_rules or run.mode.replay_only
+        ):
             # The rules would take by its letter a task that the skill shows to mean more.
             raise NeedsModel(
                 f"Telling whether the skill {skill.name} fits these values needs a model.",
@@ -44,7 +46,7 @@ def follow(
 
 
 def _confirm(text: str, skill: Skill, run: Run) -> dict[str, str] | None:
-    if run.order.replay_only:
+    if run.mode.replay_only:
         return None
     said = names_in(skill.says[0])
     names = [name for name, slot in skill.slots.items() if not slot.secret or name in said]
@@ -103,7 +105,7 @@ def preferences(run: Run) -> list[str]:
 
 
 def refuse_to_explore(text: str, run: Run) -> None:
-    if run.order.replay_only:
+    if run.mode.replay_only:
         raise Halt("failed", f"No skill fits “{text}”, and this run may only replay.")
 
 

@@ -68,6 +68,16 @@ class Control:
     """Takes the place of whatever a steered run was waiting on."""
 
 
+@dataclass(frozen=True)
+class Mode:
+    """What kind of run this is."""
+
+    has_model: bool
+    replay_only: bool
+    one_action: bool
+    in_loop: bool
+
+
 @dataclass
 class Run:
     journal: Journal
@@ -82,6 +92,12 @@ class Run:
 
     def __post_init__(self) -> None:
         self.order = self.journal.order
+        self.mode = Mode(
+            has_model=self.reasoner.name != "rules",
+            replay_only=self.order.replay_only,
+            one_action=self.order.extent == "action",
+            in_loop=self.order.round is not None,
+        )
         self.watch = Watch(
             self.device,
             self.secrets,
@@ -101,10 +117,6 @@ class Run:
         self._deadline = (
             time.monotonic() + self.settings.max_seconds - self.journal.result().seconds
         )
-
-    @property
-    def has_model(self) -> bool:
-        return self.reasoner.name != "rules"
 
     @cached_property
     def policy(self) -> Policy:
@@ -180,9 +192,10 @@ class Run:
             raise Halt("stopped", f"You said no: {asked.text}")
         return answered
 
-    def answer_to(self, asked: Asked) -> Answered:
+    def answer_to(self, asked: Asked, since: int = 0) -> Answered:
         """The answer that this question already has, else a fresh one."""
-        given = [each for each in self.journal.all(Answered) if each.subject == asked.subject]
+        events = self.journal.events[since:]
+        given = [e for e in events if isinstance(e, Answered) and e.subject == asked.subject]
         return given[-1] if given else self.ask(asked)
 
     def keep_skill(self, skill: Skill) -> str:
@@ -205,6 +218,8 @@ def as_past(records: Sequence[Record]) -> list[Past]:
             call=record.acting.call,
             verdict=record.verdict,
             change=record.acted.detail if record.acted else "its effect was not seen",
+            appeared=record.acted.appeared if record.acted else (),
+            toast=record.acted.toast if record.acted else "",
             expected=record.acting.expect,
             reply=record.acting.reply,
             own=record.acting.source in ("explored", "healed"),

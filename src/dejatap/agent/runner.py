@@ -12,10 +12,10 @@ from dejatap.actions.builtin import BUILTIN
 from dejatap.actions.registry import Registry
 from dejatap.actions.secrets import Secrets
 from dejatap.agent import looping, notifying
-from dejatap.agent.ending import Master, see_through
+from dejatap.agent.ending import see_through
 from dejatap.agent.intake import answered, without_secrets
 from dejatap.agent.looping import Lap
-from dejatap.agent.opening import Opening
+from dejatap.agent.master import Master
 from dejatap.agent.run import Control, Run
 from dejatap.agent.turns import turn_on
 from dejatap.devices import Driver, open_device
@@ -78,7 +78,7 @@ class Runner:
 
     @cached_property
     def _master(self) -> Master:
-        return Opening(self.archive)
+        return Master(self.archive)
 
     def device(self, resuming: str | None = None) -> Driver:
         """The device of the settings, or the one that a run to be resumed was on."""

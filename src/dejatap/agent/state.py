@@ -1,32 +1,85 @@
 """What the graphs checkpoint. Screens and skills are references into the journal's store."""
 
 from decimal import Decimal
-from typing import Literal
+from typing import Any, Literal, Self
 
-from pydantic import BaseModel, JsonValue
+from pydantic import BaseModel, ConfigDict, JsonValue
 
 from dejatap.actions.call import Call
+from dejatap.errors import SetupError
 from dejatap.guard import Commit
 from dejatap.reasoning.protocol import Goal, Plan
 from dejatap.runs.events import Asked, Source
 from dejatap.screen import Bounds, Signature
 from dejatap.skills.replay import Cursor
 
+FORMAT = 2
+MOST_IDLE = 4
+BACK = Call(action="press", args={"key": "back"})
 
-class Pending(BaseModel):
-    """A step that is decided and not yet taken."""
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    def but(self, **changes: Any) -> Self:
+        return self.model_copy(update=changes)
+
+
+class Pending(Frozen):
+    """A step that is decided and not yet taken, and how to take it."""
 
     call: Call
     source: Source
+    """For the journal and the policies. The guard, `act` and `check` go by the next three."""
+    may: Literal["anything", "dismiss", "look"] = "anything"
+    """`dismiss` never commits and may be repeated; `look` changes nothing at all."""
+    picture: Literal["spare", "any", "exact"] = "any"
+    """Its screenshot is taken if that costs no time; is taken; is waited for."""
+    settles: bool = True
+    """Afterwards, wait for the screen to rest."""
     on: str = ""
     """The screen that it was decided on, where that matters."""
     changes: bool | None = None
+    """Whether the screen is known to change after it."""
     origin: tuple[int, ...] | None = None
     then: Cursor | None = None
+    """The place in the skill, once it has worked."""
     keeps: str | None = None
     thought: str = ""
     expect: str = ""
     reply: str = ""
+
+
+_MANNERS: dict[Source, dict[str, Any]] = {
+    "explored": {"picture": "exact"},
+    "healed": {"picture": "exact"},
+    "replayed": {"picture": "spare", "settles": False},
+    "given": {},
+    "dismissal": {"may": "dismiss"},
+    "recovery": {"may": "look"},
+    "probe": {"may": "look"},
+}
+
+
+def pending(call: Call, source: Source, **more: Any) -> Pending:
+    """A step, to be taken in the manner of those from its source."""
+    return Pending(call=call, source=source, **_MANNERS[source] | more)
+
+
+def upgraded(state: Any, format: int) -> Any:
+    """A checkpoint's state in today's format. In format 1 a step had no manner, only a source."""
+    if format > FORMAT:
+        raise SetupError("This run was begun by a newer dejatap.", fix="Upgrade dejatap.")
+    if format == FORMAT or not isinstance(state, dict):
+        return state
+    state = dict(state)
+    for name in {"work", "review", "given"} & set(state):
+        state[name] = upgraded(state[name], format)
+    if "queue" in state:
+        state["queue"] = [_MANNERS[step["source"]] | step for step in state["queue"]]
+    if isinstance(step := state.get("step"), dict):
+        state["step"] = _MANNERS[step["source"]] | step
+    return state
 
 
 class Given(BaseModel):
@@ -37,7 +90,7 @@ class Given(BaseModel):
     learn: bool = True
 
 
-class Cleared(BaseModel):
+class Cleared(Frozen):
     """The step that the guard has let through, and what came of sending it."""
 
     step: int
@@ -56,7 +109,7 @@ class Outcome(BaseModel):
     evidence: list[str] = []
 
 
-class Work(BaseModel):
+class Work(Frozen):
     """One try at one goal."""
 
     goal: Goal
@@ -82,9 +135,13 @@ class Work(BaseModel):
 
     queue: list[Pending] = []
     cleared: Cleared | None = None
+    taken: Pending | None = None
+    """The step that was checked last, until the next decision."""
     missed: int | None = None
     """A `set` step that left its switch as it was, until its page is seen to be unharmed."""
     question: Asked | None = None
+    asked_at: int = 0
+    """How long the journal was then. An earlier answer is none to this question."""
 
     notes: list[str] = []
     noted: int = 0
@@ -100,6 +157,15 @@ class Work(BaseModel):
 
     outcome: Outcome | None = None
 
+    @property
+    def is_following(self) -> bool:
+        return self.cursor is not None and self.following
+
+    @property
+    def failure(self) -> str:
+        """Why an errand was not carried out, if it was not."""
+        return self.outcome.reason if self.outcome and self.outcome.kind != "shown" else ""
+
 
 class Reviewing(BaseModel):
     work: Work
@@ -107,6 +173,7 @@ class Reviewing(BaseModel):
     probes: int = 0
     probe: list[Call] = []
     objection: str = ""
+    concluded: bool = False
     status: Literal["done", "partly", "not_done"] = "not_done"
     reasons: str = ""
     advice: str = ""
@@ -120,6 +187,7 @@ class Reviewing(BaseModel):
 class Supervision(BaseModel):
     """The Master's state."""
 
+    extent: str = "task"
     given: Given | None = None
     plan: Plan | None = None
     index: int = 0
@@ -133,6 +201,7 @@ class Supervision(BaseModel):
     work: Work | None = None
     review: Reviewing | None = None
     failure: str = ""
+    replan: bool = False
     notes: list[str] = []
     answer: JsonValue = None
     evidence: list[str] = []

@@ -3,24 +3,22 @@
 All of a caller's steps are one run, so the guard sees what it has picked, typed and sent before.
 """
 
-from typing import Literal
-
 from dejatap.actions.call import Call
-from dejatap.agent import evidence, learning, watching
+from dejatap.agent import evidence, learning
 from dejatap.agent.evidence import Refused
-from dejatap.agent.reviewer import REVIEWER
+from dejatap.agent.review import REVIEWER
 from dejatap.agent.run import Halt, Run
 from dejatap.agent.state import Outcome, Reviewing, Supervision, Work
 from dejatap.agent.worker import WORKER
 from dejatap.reasoning.protocol import Goal, Plan, Review
 from dejatap.runs.events import Reviewed, Trying
 from dejatap.screen import fold
-from dejatap.screen.obstacles import obstacle
+from dejatap.screen.obstacles import is_loading, obstacle
 
 WAITING = "It waits for its caller's next step."
 
 
-def steer(state: Supervision, run: Run) -> Literal["await_caller", "end"]:
+def steer(state: Supervision, run: Run) -> Supervision:
     given, state.given, state.failure = state.given, None, ""
     work = _work(run)
     if not run.journal.all(Trying):
@@ -29,18 +27,16 @@ def steer(state: Supervision, run: Run) -> Literal["await_caller", "end"]:
         "{secret:" in str(record.acting.call.args) for record in run.journal.steps
     )
     if given is None:
-        return "await_caller"
+        return state
     if given.step is None:
         return _conclude(state, work, run, given.quotes, given.learn)
     state.failure = _for_a_person(given.step.call, run)
     if not state.failure:
-        work.errand, work.queue = True, [given.step]
-        outcome = WORKER(work, run).outcome
-        state.failure = outcome.reason if outcome else ""
-    return "await_caller"
+        state.failure = WORKER(work.but(errand=True, queue=[given.step]), run).failure
+    return state
 
 
-def await_caller(state: Supervision, run: Run) -> Literal["end"]:
+def await_caller(state: Supervision, run: Run) -> Supervision:
     """A node of its own, so that a resume comes back here and not to the step before."""
     raise Halt("paused", state.failure or WAITING, final=False)
 
@@ -63,9 +59,9 @@ def _for_a_person(call: Call, run: Run) -> str:
 
 def _conclude(
     state: Supervision, work: Work, run: Run, quotes: list[str], learn: bool
-) -> Literal["await_caller", "end"]:
+) -> Supervision:
     """The caller's word is a claim: code checks its quotes as it checks the Reviewer's."""
-    run.watch.until(lambda screen: not watching.is_loading(screen), run.watch.patience)
+    run.watch.until(lambda screen: not is_loading(screen), run.watch.patience)
     screen = run.watch.still()
     judged = run.journal.keep_screen(screen)
     held = evidence.weigh(Review("done", quotes=quotes, closed=not quotes), work, run, screen)
@@ -74,18 +70,18 @@ def _conclude(
         run.journal.append(
             Reviewed(goal=0, status="not_done", reasons=state.failure, screen=judged)
         )
-        return "await_caller"
+        return state
     run.journal.append(Reviewed(goal=0, status="done", evidence=held, screen=judged))
     state.evidence, state.plan = held, Plan(goals=[work.goal], values=work.values)
     if learn:
-        work.outcome = Outcome(kind="claimed")
+        work = work.but(outcome=Outcome(kind="claimed"))
         review = Reviewing(work=work, claimed_on=judged, reviewed=True, closed=not quotes)
         review.quotes = [quote for quote in held if quote in quotes]
         learning.from_goal(state, review, run)
-    return "end"
+    return state
 
 
-def review_only(state: Supervision, run: Run) -> Literal["end"]:
+def review_only(state: Supervision, run: Run) -> Supervision:
     """Whether the task holds on the screen as it is."""
     work = Work(goal=Goal(text=run.order.task), outcome=Outcome(kind="claimed"))
     run.journal.append(Trying(goal=0, text=work.goal.text, attempt=1))
@@ -94,4 +90,4 @@ def review_only(state: Supervision, run: Run) -> Literal["end"]:
     if review.status != "done":
         raise Halt("failed", review.reasons)
     state.evidence = review.evidence
-    return "end"
+    return state

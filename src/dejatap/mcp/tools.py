@@ -11,10 +11,9 @@ from dejatap.actions.watch import Watch
 from dejatap.agent import ordering
 from dejatap.agent.run import Control
 from dejatap.agent.runner import Runner
-from dejatap.agent.state import Given, Pending
+from dejatap.agent.state import Given, pending
 from dejatap.agent.steering import WAITING
 from dejatap.agent.turns import turn_on
-from dejatap.agent.watching import is_loading
 from dejatap.errors import DejatapError, InputError
 from dejatap.guard.confinement import refusal
 from dejatap.mcp import arguments as a
@@ -25,6 +24,7 @@ from dejatap.runs.journal import Journal
 from dejatap.runs.order import Order
 from dejatap.runs.result import Result
 from dejatap.screen import Rendering, Screen, pixels
+from dejatap.screen.obstacles import is_loading
 
 TOOLS: dict[str, type[a.Arguments]] = {
     "run_task": a.RunTask,
@@ -108,9 +108,9 @@ class Tools:
         journal = self._steered(given.run)
         if self._shown is None:
             raise InputError("You have not seen the screen.", fix="Use read_screen first.")
-        step = Pending(
-            call=self._call_of(given, *self._shown),
-            source="explored",
+        step = pending(
+            self._call_of(given, *self._shown),
+            "explored",
             on=journal.keep_screen(self._shown[0]),
             thought=self._grant.secrets.redact(given.thought),
         )

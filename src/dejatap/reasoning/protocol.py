@@ -73,6 +73,9 @@ class Past:
     reply: str = ""
     own: bool = True
     """The reasoner chose it, and not a skill or a recovery."""
+    appeared: Sequence[str] = ()
+    """The first of the texts that it brought onto the screen."""
+    toast: str = ""
 
 
 @dataclass(frozen=True)

@@ -94,6 +94,7 @@ class Acted(Entry):
     detail: str = ""
     cause: str = ""
     toast: str = ""
+    appeared: tuple[str, ...] = ()
     returned: JsonValue = None
 
 

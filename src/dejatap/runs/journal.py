@@ -100,6 +100,18 @@ class Journal:
                 return event if isinstance(event, Asked) else None
         return None
 
+    def awaited_commit(self) -> Committing | None:
+        """The commit that the app's own "try again" would send a second time."""
+        for record in reversed(self.steps):
+            if record.committing:
+                return record.committing
+            source, action = record.acting.source, record.acting.call.action
+            on_purpose = source not in ("dismissal", "recovery") and action != "wait"
+            moved_on = on_purpose and record.acted and record.acted.change == "page"
+            if moved_on or action == "close_app":
+                return None
+        return None
+
     def append(self, *events: Event, limit: Decimal | None = None) -> None:
         """Write the events as one. With a commit among them they are synced to disk.
 

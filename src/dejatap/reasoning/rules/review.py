@@ -72,10 +72,8 @@ def _effect(last: Instruction, step: Past, case: Case) -> list[str]:
 
 def _new(step: Past, case: Case) -> list[str]:
     """What the last screen says, outside fields, that the one before the step did not."""
-    told = step.change.partition("new: ")[2].partition("; gone: ")[0]
-    starts = tuple(text.removesuffix("…") for text in re.findall(r'"([^"]+)"', told))
     texts = case.screen.texts()
-    new = [text for text in texts if text.replace('"', "'").startswith(starts)]
+    new = [text for text in texts if text in step.appeared]
     if not new and case.earlier:
         changes = [compare(screen, case.screen).appeared for _, screen in case.earlier]
         new = [text for text in texts if all(text in appeared for appeared in changes)]
@@ -83,7 +81,7 @@ def _new(step: Past, case: Case) -> list[str]:
 
 
 def _toasts(step: Past, case: Case) -> list[str]:
-    return [toast for toast in case.toasts if toast in step.change]
+    return [toast for toast in case.toasts if toast == step.toast]
 
 
 def _lasting(texts: Sequence[str]) -> list[str]:

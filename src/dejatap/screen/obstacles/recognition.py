@@ -237,3 +237,8 @@ def _is_spinner(screen: Screen, element: Element) -> bool:
     # A long bar or a large ring shows how far a song, a recording or a disk has got.
     box = element.bounds
     return box.width < 3 * box.height and min(box.width, box.height) <= SPINNER * min(screen.size)
+
+
+def is_loading(screen: Screen) -> bool:
+    found = obstacle(screen)
+    return found is not None and found.kind == "loading"

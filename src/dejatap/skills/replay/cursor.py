@@ -120,6 +120,8 @@ class Judge:
     question: str
     options: Sequence[str]
     answered: Callable[[JsonValue], Cursor]
+    rows: Sequence[Sequence[str]] = ()
+    """The texts that each option was made from."""
 
 
 @dataclass(frozen=True)

@@ -147,7 +147,7 @@ def _ask(
         return cursor.but(search=Search(chosen=()))
 
     options = [" | ".join(texts)[:LONGEST_OPTION] for texts in offered]
-    return Judge("choose", choice.question, options, answered)
+    return Judge("choose", choice.question, options, answered, offered)
 
 
 def _chosen(cursor: Cursor, choice: Choose, texts: tuple[str, ...]) -> Cursor:

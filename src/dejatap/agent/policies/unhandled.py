@@ -10,10 +10,8 @@ from dejatap.agent.learning import NEXT_ITEM
 from dejatap.agent.run import Run
 from dejatap.skills import replay
 from dejatap.skills.replay import Act, Cursor, Judge, Misfit, Move
-from dejatap.skills.replay.lists import LONGEST_OPTION, MOST_GATHERING
+from dejatap.skills.replay.lists import MOST_GATHERING
 from dejatap.skills.skill import Skill
-
-TELLING_LENGTH = LONGEST_OPTION // 2
 
 
 def next_move(run: Run, skill: Skill, cursor: Cursor) -> Move:
@@ -35,24 +33,18 @@ def next_move(run: Run, skill: Skill, cursor: Cursor) -> Move:
     choice = move_at(here.but(skip_rows=(), search=here.search.but(scrolls=sys.maxsize)))
     if not (isinstance(choice, Judge) and choice.kind == "choose"):
         return move
-    places = [n for n, option in enumerate(choice.options) if not _holds(option, handled)]
+    places = [n for n, texts in enumerate(choice.rows) if handled.isdisjoint(texts)]
     if isinstance(move, Act):
-        places = [n for n in places if not _is_cut(n, choice.options)]
+        places = [n for n in places if not _is_cut(n, choice.rows)]
         enough = choice.question == NEXT_ITEM or cursor.search.scrolls >= MOST_GATHERING
         if not (places and enough):
             return move
     return _among(choice, places) if places else Misfit("every row has been handled")
 
 
-def _holds(option: str, texts: set[str]) -> bool:
-    """An option is a row's texts with bars between them, cut short where they are long."""
-    return any(f" | {text} | "[:TELLING_LENGTH] in f" | {option} | " for text in texts)
-
-
-def _is_cut(place: int, options: Sequence[str]) -> bool:
+def _is_cut(place: int, rows: Sequence[Sequence[str]]) -> bool:
     """A row at an edge may have lost the text that it would be known by."""
-    texts = [option.count(" | ") for option in options]
-    return place in (0, len(options) - 1) and texts[place] < max(texts) - 1
+    return place in (0, len(rows) - 1) and len(rows[place]) < max(map(len, rows)) - 1
 
 
 def _among(choice: Judge, places: list[int]) -> Judge:

@@ -7,8 +7,9 @@ from math import dist
 
 from dejatap import guard
 from dejatap.actions.call import Call, Target
+from dejatap.agent.moves import Do, Move, Pass, View
 from dejatap.agent.run import Run
-from dejatap.agent.state import Pending, Work
+from dejatap.agent.state import Work, pending
 from dejatap.runs.events import Judged, Noted, Recovering
 from dejatap.runs.journal import Record
 from dejatap.screen import Element, Screen, Signature, compare
@@ -22,37 +23,62 @@ _IN_PLACE = ("none", "state", "content", "scroll")
 _FLIPPED = "The tap flipped another switch."
 
 
-def put_back_switch(work: Work, run: Run, record: Record) -> None:
-    """After each step. A `set` that missed may have flipped another switch, which is put back.
+def put_back_switch(view: View) -> Move:
+    """A `set` that missed may have flipped another switch, which is put back.
 
     That is owed until its page is seen as it was, whatever comes in between.
     """
-    acting, now = record.acting, run.watch.screen
+    work, journal, record = view.work, view.run.journal, view.last
+    if work.errand or not (work.taken and record):
+        return Pass()
+    acting, now = record.acting, view.screen
     setting = acting.call.action == "set" and acting.source != "dismissal"
     if setting and work.missed is None and not _is_set(acting.call, now):
-        work.missed = acting.step
+        work = work.but(missed=acting.step)
     if work.missed is None:
-        return
-    missed = run.journal.steps[work.missed - 1]
-    call, before = missed.acting.call, run.journal.screen(missed.acting.before)
+        return Pass()
+    missed = journal.steps[work.missed - 1]
+    call, before = missed.acting.call, journal.screen(missed.acting.before)
     if (is_set := _is_set(call, now)) is None:
-        return
+        return Pass(work=work)
     # Other switches may rightly follow the one that was meant.
-    seen = run.journal.screen(acting.before) if is_set and not missed.judged else now
+    seen = journal.screen(acting.before) if is_set and not missed.judged else now
     flipped = _flipped(before, seen, call)
     switch = now.find(seen.locator(flipped[0])) if len(flipped) == 1 else None
     if switch is None:
-        work.missed = None
-        return
-    if not missed.judged:
-        run.journal.append(Judged(step=work.missed, verdict="wrong", cause=_FLIPPED))
+        return Pass(work=work.but(missed=None))
+    events = [] if missed.judged else [Judged(step=work.missed, verdict="wrong", cause=_FLIPPED)]
+    tries = sum(later.acting.source == "dismissal" for later in journal.steps[work.missed :])
     if missed is record and acting.source == "replayed" and work.earlier:
-        work.cursor = work.earlier
-    if sum(r.acting.source == "dismissal" for r in run.journal.steps[work.missed :]) < MOST_TRIES:
-        run.journal.append(Recovering(level=1, cause=_FLIPPED))
-        target = Target.of(now, switch)
-        undo = Call(action="set", args={"on": not flipped[0].checked}, target=target)
-        work.queue = [Pending(call=undo, source="dismissal")]
+        work = work.but(cursor=work.earlier)
+    if tries >= MOST_TRIES:
+        return Pass(work=work, events=events)
+    undo = Call(action="set", args={"on": not flipped[0].checked}, target=Target.of(now, switch))
+    cause = Recovering(level=1, cause=_FLIPPED)
+    return Do([pending(undo, "dismissal")], work=work, events=[*events, cause])
+
+
+def opened_neighbour(view: View) -> bool:
+    """The page is the right kind, but of another row: the list shifted, or the tap slipped."""
+    steps = [each for each in view.steps if each.acting.source != "dismissal"]
+    last, screen = next(reversed(steps), None), view.screen
+    if last is None or last.judged or last.acting.source != "replayed" or not last.acting.row:
+        return False
+    acting, target = last.acting, last.acting.call.target
+    if acting.lasting or acting.call.action != "tap" or target is None or view.run.mode.replay_only:
+        return False
+    name = max(acting.row, key=len)
+    if screen.dialog or (screen.shows(acting.row[0]) and screen.shows(name)):
+        return False
+    # A page that comes twice for one row is that row's page, whatever it shows.
+    if any(each.judged and each.acting.origin == acting.origin for each in steps):
+        return False
+    before = view.run.journal.screen(acting.before)
+    element = target.find(before)
+    if element is None or compare(before, screen).kind != "page":
+        return False
+    others = (row for row in before.rows(element) if name not in row.texts)
+    return any(screen.shows(max(row.texts, key=len)) and screen.shows(row.title) for row in others)
 
 
 def _is_set(call: Call, screen: Screen) -> bool | None:

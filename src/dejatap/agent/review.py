@@ -1,35 +1,36 @@
 """The Reviewer: is the goal reached? It may probe, and code checks what it quotes."""
 
 from dataclasses import replace
-from typing import Literal
 
-from dejatap.agent import evidence, slips, watching
+from dejatap.agent import evidence
 from dejatap.agent.evidence import Refused
-from dejatap.agent.flow import Flow
+from dejatap.agent.graph import ELSE, Graph
+from dejatap.agent.policies import slips
 from dejatap.agent.run import Halt, Run, as_past
-from dejatap.agent.state import Pending, Reviewing, Work
+from dejatap.agent.state import Reviewing, Work, pending
 from dejatap.agent.worker import WORKER
 from dejatap.errors import NeedsModel
 from dejatap.reasoning.protocol import Case, Review
 from dejatap.runs.events import Reviewed
 from dejatap.screen import Screen, pixels
+from dejatap.screen.obstacles import is_loading
 
 MOST_PROBES = 3
 MOST_PROBE_STEPS = 3
 
 
-def judge(state: Reviewing, run: Run) -> Literal["probe", "judge", "end"]:
-    work = state.work
+def judge(state: Reviewing, run: Run) -> Reviewing:
+    work, state.probe = state.work, []
     assert work.outcome
     shown = work.outcome.kind == "shown" and bool(work.outcome.evidence)
     doubt = slips.doubt(work, run) if shown else ""
-    if doubt and not run.has_model:
+    if doubt and not run.mode.has_model:
         _conclude(state, run, Review("not_done", doubt), [], run.watch.screen)
-        return "end"
+        return state
     shown = shown and not doubt
     if shown and not any(r.acting.source == "healed" for r in run.steps_of(work.index)):
         return _by_skill(state, run)
-    run.watch.until(lambda screen: not watching.is_loading(screen))
+    run.watch.until(lambda screen: not is_loading(screen))
     case = _case(state, run, run.watch.screen)
     try:
         with run.thinking("review") as reasoner:
@@ -37,43 +38,33 @@ def judge(state: Reviewing, run: Run) -> Literal["probe", "judge", "end"]:
     except NeedsModel as error:
         if shown:
             return _by_skill(state, run)
-        if run.has_model:
+        if run.mode.has_model:
             reason = f"The steps were taken, and nothing can tell whether it is done. {error}"
             raise Halt("stopped", reason, final=False) from None
         review = Review("not_done", reasons=f"Nothing can tell whether it is done. {error}")
     if review.probe and review.status != "done" and case.may_probe:
         state.probe, state.probes = list(review.probe[:MOST_PROBE_STEPS]), state.probes + 1
-        return "probe"
+        return state
     held = evidence.weigh(review, work, run, case.screen) if review.status == "done" else []
     if isinstance(held, Refused):
-        if not held.final and not state.objection and run.has_model:
+        if not held.final and not state.objection and run.mode.has_model:
             state.objection = held.why
-            return "judge"
+            return state
         review, held = Review("not_done", f"The screen does not bear it out. {held.why}"), []
     _conclude(state, run, review, held, case.screen)
-    return "end"
+    return state
 
 
-def probe(state: Reviewing, run: Run) -> Literal["judge"]:
-    queue = [Pending(call=call, source="probe") for call in state.probe]
-    work = state.work
-    WORKER(
-        Work(
-            goal=work.goal,
-            index=work.index,
-            attempt=work.attempt,
-            begun=work.begun,
-            errand=True,
-            queue=queue,
-        ),
-        run,
-    )
-    return "judge"
+def probe(state: Reviewing, run: Run) -> Reviewing:
+    queue, work = [pending(call, "probe") for call in state.probe], state.work
+    errand = Work(goal=work.goal, index=work.index, attempt=work.attempt, begun=work.begun)
+    WORKER(errand.but(errand=True, queue=queue), run)
+    return state
 
 
-def _by_skill(state: Reviewing, run: Run) -> Literal["end"]:
+def _by_skill(state: Reviewing, run: Run) -> Reviewing:
     assert state.work.outcome
-    state.status, state.evidence = "done", state.work.outcome.evidence
+    state.status, state.evidence, state.concluded = "done", state.work.outcome.evidence, True
     run.journal.append(
         Reviewed(
             goal=state.work.index,
@@ -83,7 +74,7 @@ def _by_skill(state: Reviewing, run: Run) -> Literal["end"]:
             screen=state.claimed_on,
         )
     )
-    return "end"
+    return state
 
 
 def _case(state: Reviewing, run: Run, screen: Screen) -> Case:
@@ -132,7 +123,7 @@ def _conclude(state: Reviewing, run: Run, review: Review, held: list[str], seen:
     picture = run.camera.picture() if held == [evidence.CROPPED] else None
     crop = picture and review.crop and pixels.to_webp(pixels.crop(picture, review.crop))
     state.status, state.reasons, state.advice = review.status, review.reasons, review.advice
-    state.evidence, state.reviewed = held, True
+    state.evidence, state.reviewed, state.concluded = held, True, True
     state.closed = held == [evidence.CLOSED]
     state.quotes = [quote for quote in held if quote in review.quotes]
     run.journal.append(
@@ -148,4 +139,14 @@ def _conclude(state: Reviewing, run: Run, review: Review, held: list[str], seen:
     )
 
 
-REVIEWER = Flow(Reviewing, judge, probe)
+REVIEWER = Graph(
+    Reviewing,
+    {
+        judge: {
+            "end": lambda state: state.concluded,
+            "probe": lambda state: state.probe,
+            "judge": ELSE,
+        },
+        probe: {"judge": ELSE},
+    },
+)
