@@ -204,3 +204,10 @@ def test_a_near_skill_is_confirmed_once_and_then_knows_the_wording(phone, agent_
         result = agent.run(task)
         assert (result.status, result.model_calls, result.steps.explored) == ("done", calls, 0)
     assert phone.state()["apps"][SHOP]["searches"] == ["水杯"]
+
+
+def test_the_model_is_told_the_phones_date_and_gets_the_picture_that_it_asks_for(agent_with):
+    script = Scripted(open_app("好物"), {"do": "look"}, shows="为你推荐")
+    assert agent_with(script).run("打开好物").status == "done"
+    assert all(re.search(r"^Now: \d{4}-.*day$", each.user, re.M) for each in script.requests)
+    assert [len(each.pictures) for each in script.requests[2:4]] == [0, 1]

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dejatap.screen import Locator, Screen, compare
+from dejatap.screen import Locator, Node, Screen, compare
+from dejatap.screen.doubt import leaves_doubt
 from tests.support.screen_trees import (
     alert,
     button,
@@ -160,3 +161,60 @@ def test_a_change_says_what_came_and_went():
 def test_a_page_is_the_same_with_other_data():
     assert menu("Tea").signature.same_page(menu("Soup", "Rice").signature)
     assert not menu("Tea").signature.same_page(setting(True).signature)
+
+
+def texts(*placed):
+    return Screen.from_nodes(
+        Node(
+            "group",
+            bounds=(0, 0, 1000, 2000),
+            children=[Node("text", t, bounds=b) for t, b in placed],
+        )
+    )
+
+
+def test_a_long_text_is_whole_where_there_is_room_and_cut_where_there_is_none():
+    screen = texts(("word " * 300 + "code 4711", (0, 100, 1000, 900)))
+    assert "code 4711" in screen.render().text
+    assert "…" in screen.render(budget=800).text
+
+
+def test_a_cell_names_its_column_and_a_plain_list_has_none():
+    def table(*rows):
+        cells = [(y, x, text) for y, row in enumerate(rows) for x, text in enumerate(row)]
+        boxes = [(t, (300 * x, 100 * y, 300 * x + 200, 100 * y + 80)) for y, x, t in cells if t]
+        return texts(*boxes).render().text
+
+    stock = table(["Item", "Stock", "Sold"], ["Tea", "4", "9"], ["Rice", "", "2"])
+    assert '"4" (column "Stock")' in stock and '"2" (column "Sold")' in stock
+    assert "column" not in table(["Mon", "Rain", "7°"], ["Tue", "Sun", "8°"], ["Wed", "Sun", "9°"])
+
+
+def test_an_index_bar_takes_no_lines():
+    bar = [(c, (950, 400 + 40 * n, 990, 435 + 40 * n)) for n, c in enumerate("ABCDEFGHIJ#")]
+    shown = texts(("A", (20, 100, 60, 140)), ("Ann", (20, 200, 300, 280)), *bar).render()
+    assert [element.words for element in shown.elements.values()] == ["A", "Ann"]
+
+
+def test_rows_that_changed_places_are_a_change():
+    upper, lower = (0, 100, 500, 200), (0, 200, 500, 300)
+    before, after = texts(("Oslo", upper), ("Rome", lower)), texts(("Rome", upper), ("Oslo", lower))
+    assert compare(before, after).kind == "content"
+
+
+@pytest.mark.parametrize(
+    ("role", "given", "doubted"),
+    [
+        ("button", {"description": "Search"}, False),
+        ("button", {"id": "btn_search"}, False),
+        ("switch", {}, False),
+        ("button", {"id": "a27"}, True),
+        ("slider", {"description": "Brightness"}, True),
+        ("group", {"bounds": (0, 300, 1000, 1800)}, True),
+    ],
+)
+def test_the_picture_joins_where_the_tree_leaves_doubt(role, given, doubted):
+    title = Node("text", "Display", bounds=(0, 0, 500, 100))
+    thing = Node(role, **{"bounds": (800, 200, 900, 300)} | given)
+    screen = Screen.from_nodes(Node("group", bounds=(0, 0, 1000, 2000), children=[title, thing]))
+    assert leaves_doubt(screen) is doubted

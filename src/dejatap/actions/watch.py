@@ -10,6 +10,7 @@ from dejatap.actions.secrets import Secrets
 from dejatap.devices.protocol import Driver
 from dejatap.errors import ActionError, DeviceLost
 from dejatap.screen import Screen, compare, pixels
+from dejatap.screen.doubt import unread
 
 Given = ParamSpec("Given")
 # A reading takes longer than this on a real phone; it only keeps an instant device from spinning.
@@ -141,9 +142,9 @@ class Watch:
         screen = screen or self.screen
         if self.inputs == self._toast_input or time.monotonic() < self._toast_until:
             return None
-        if screen.blind:
+        if self.secrets_typed and (screen.blind or unread(screen)):
             # Nothing says where a secret might show.
-            return None if self.secrets_typed else picture
+            return None
         # A keyboard offers what was typed as a suggestion.
         keys = [screen.keyboard] if screen.keyboard and self.secrets_typed else []
         return pixels.blank(picture, [*self.secrets.areas(screen), *keys])

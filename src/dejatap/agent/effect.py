@@ -3,10 +3,11 @@
 import time
 from contextlib import suppress
 
+from dejatap.actions.watch import Watch
 from dejatap.agent.run import Run
 from dejatap.agent.state import Cleared, Pending
 from dejatap.errors import ActionError, DeviceLost, InputError
-from dejatap.runs.events import NOTHING_CHANGED, Acted
+from dejatap.runs.events import NOTHING_CHANGED, REDRAWN, Acted
 from dejatap.runs.journal import Record
 from dejatap.screen import Bounds, Screen, compare, pixels
 from dejatap.screen.obstacles import is_loading, obstacle
@@ -18,6 +19,7 @@ TICK = 1.2
 CLOCK_WIDTH, CLOCK_HEIGHT = 0.25, 0.07
 # The digits beside those that were seen to change will change later. In heights of a digit.
 NEIGHBOURS = 3
+_SETTERS = ("set", "set_value")
 
 
 def of(record: Record, cleared: Cleared, pending: Pending, run: Run) -> Acted:
@@ -29,7 +31,7 @@ def of(record: Record, cleared: Cleared, pending: Pending, run: Run) -> Acted:
     awaited = on_device and (in_doubt or (not watch.is_fresh and pending.changes is not False))
     drawn = awaited and _await_change(watch.sent_on or before, record, run)
     if pending.settles and on_device:
-        watch.until(lambda screen: not is_loading(screen), watch.quiet)
+        await_content(watch, before)
         exact = watch.screen.blind or watch.secrets.placeholders
         if run.settings.screenshots != "never" and not exact:
             # If the next reading agrees with this one, the next step has its picture already.
@@ -45,7 +47,9 @@ def of(record: Record, cleared: Cleared, pending: Pending, run: Run) -> Acted:
     idle = not awaited and pending.call.action not in ("scroll", "wait")
     took = (changed or toast or idle) and not (error and not (awaited and changed))
     detail = change.describe() if change.kind != "none" else "nothing changed"
-    detail = "the picture changed" if drawn and change.kind == "none" else detail
+    if change.kind == "none" and took and pending.call.action in _SETTERS and not watch.sent_on:
+        detail = "it was so already"
+    detail = REDRAWN if drawn and change.kind == "none" else detail
     parts = [detail if on_device else "done", toast and f"toast: {toast}", error]
     return Acted(
         step=cleared.step,
@@ -58,6 +62,23 @@ def of(record: Record, cleared: Cleared, pending: Pending, run: Run) -> Acted:
         appeared=tuple(change.appeared[:MOST_APPEARED]),
         returned=cleared.returned,
     )
+
+
+def await_content(watch: Watch, before: Screen) -> None:
+    """Wait out a page that is loading, or that the step has left empty so far."""
+    watch.until(lambda now: not _is_arriving(now), watch.patience)
+    watch.until(lambda now: not (is_loading(now) or (_is_empty(now) and not _is_empty(before))))
+
+
+def _is_arriving(screen: Screen) -> bool:
+    """A browser lays one progress node over a document that has not all come."""
+    whole = screen.size[0] * screen.size[1]
+    return any(e.role == "progress" and e.bounds.area * 2 > whole for e in screen.elements)
+
+
+def _is_empty(screen: Screen) -> bool:
+    drawn = (e for e in screen.elements if e.widget.canvas and e.role != "web")
+    return not (any(drawn) or any(e.words or e.tappable for e in screen.elements))
 
 
 def _cut_in(before: Screen, now: Screen) -> bool:

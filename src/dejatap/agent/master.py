@@ -137,7 +137,7 @@ def reflect(state: Supervision, run: Run) -> Supervision:
     if run.mode.replay_only:
         raise Halt("failed", state.failure)
     steps, screen = run.steps_of(state.index), run.watch.screen
-    failure = Failure(run.order.task, failed.goal, as_past(steps), screen, state.failure)
+    failure = Failure(run.order.task, failed.goal, as_past(steps), screen, state.failure, run.now)
     try:
         with run.thinking("reflect") as reasoner:
             found = reasoner.reflect(failure)

@@ -84,6 +84,7 @@ def by_reasoner(state: Supervision, run: Run) -> Plan:
         advice=list(dict.fromkeys([*state.advice, *lessons, *preferences(run)])),
         earlier=run.episodes,
         done=[goal.text for goal in reached],
+        now=run.now,
     )
     with run.thinking("plan") as reasoner:
         plan = reasoner.plan(brief)

@@ -114,6 +114,7 @@ def _case(state: Reviewing, run: Run, screen: Screen) -> Case:
         answer=work.outcome.answer,
         may_probe=state.probes < MOST_PROBES and bool(steps),
         objection=state.objection,
+        now=run.now,
         screenshot=run.camera.picture,
         redrawn=bool(steps) and evidence.only_redrew(steps[-1]),
     )

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from datetime import date
+from datetime import date, datetime, timedelta
 from functools import cached_property
 from itertools import takewhile
 from typing import Any
@@ -128,8 +128,18 @@ class Run:
         return Policy(frozenset(self.order.allow), self.order.max_spend, names)
 
     @cached_property
+    def _clock(self) -> tuple[datetime, float]:
+        return self.device.now(), time.monotonic()
+
+    @property
+    def now(self) -> datetime:
+        """By the device's clock, which is asked once."""
+        then, asked = self._clock
+        return then + timedelta(seconds=time.monotonic() - asked)
+
+    @cached_property
     def today(self) -> date:
-        return self.device.now().date()
+        return self._clock[0].date()
 
     @cached_property
     def episodes(self) -> list[Result]:

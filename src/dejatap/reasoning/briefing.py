@@ -3,11 +3,13 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import datetime
 from typing import Any
 
 from dejatap.reasoning.models import estimate_tokens
 from dejatap.reasoning.protocol import Brief, Case, Failure, Goal, Judgment, Past, Situation
-from dejatap.screen import Rendering, Screen
+from dejatap.screen import Bounds, Rendering, Screen
+from dejatap.screen.text import quoted
 
 WORKING_MEMORY = 7
 REVIEWED_STEPS = 30
@@ -15,6 +17,8 @@ LEAST_SCREEN = 600
 GLIMPSE = 700
 # More of one screen costs more than it tells; what bears on the task is kept first.
 MOST_SCREEN = 7000
+LONG_TEXT = 160
+_DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _GONE = re.compile(r"; gone: .*?(?=; toast: |$)")
 
 
@@ -54,8 +58,20 @@ def _steps(steps: Sequence[Past], most: int, verdicts: bool) -> list[str]:
     return lines
 
 
-def _aim(task: str, goal: Goal) -> dict[str, str]:
-    return {"task": task if task != goal.text else "", "goal": goal.text, "done_when": goal.sign}
+def clock(now: datetime | None) -> str:
+    return f"{now:%Y-%m-%d %H:%M} {_DAYS[now.weekday()]}" if now else ""
+
+
+def _aim(task: str, goal: Goal, now: datetime | None) -> dict[str, str]:
+    whole = task if task != goal.text else ""
+    return {"task": whole, "goal": goal.text, "done_when": goal.sign, "now": clock(now)}
+
+
+def _whole_texts(screen: Screen, area: Bounds | None) -> list[str]:
+    """The long texts in the part that was looked at, which a crowded screen cuts short."""
+    inside = [e.words for e in screen.elements if area and area.contains(*e.bounds.centre)]
+    long = sorted((text for text in inside if len(text) > LONG_TEXT), key=len, reverse=True)
+    return [quoted(text, MOST_SCREEN) for text in long[:1]]
 
 
 def _json(value: Any) -> str:
@@ -65,6 +81,7 @@ def _json(value: Any) -> str:
 def for_plan(brief: Brief) -> str:
     return sections(
         task=brief.task,
+        now=clock(brief.now),
         hint_from_the_user=brief.hint,
         already_reached=brief.done,
         known_wordings=brief.known,
@@ -79,7 +96,7 @@ def for_plan(brief: Brief) -> str:
 
 def for_decision(now: Situation, screen: str, items: int) -> str:
     return sections(
-        **_aim(now.task, now.goal),
+        **_aim(now.task, now.goal, now.now),
         schema_of_the_answer=_json(now.answer_schema),
         secrets_to_type_as_they_are=" ".join(now.secrets),
         advice=now.advice[:items],
@@ -88,6 +105,7 @@ def for_decision(now: Situation, screen: str, items: int) -> str:
         steps=_steps(now.history, min(items, WORKING_MEMORY), verdicts=True),
         you_expected=now.history[-1].expected if now.history else "",
         mind=now.warning,
+        whole_text=_whole_texts(now.screen, now.crop),
         screen=screen,
     )
 
@@ -98,7 +116,7 @@ def for_review(case: Case, screen: str, items: int) -> str:
         for caption, seen in (case.earlier if items > WORKING_MEMORY else case.earlier[-1:])
     }
     return sections(
-        **_aim(case.task, case.goal),
+        **_aim(case.task, case.goal, case.now),
         steps=_steps(case.steps, items, verdicts=False) or "none",
         **earlier,
         toasts=case.toasts,
@@ -111,7 +129,7 @@ def for_review(case: Case, screen: str, items: int) -> str:
 
 def for_reflection(failure: Failure, screen: str, items: int) -> str:
     return sections(
-        **_aim(failure.task, failure.goal),
+        **_aim(failure.task, failure.goal, failure.now),
         steps=_steps(failure.steps, items, verdicts=True),
         it_failed_because=failure.reason,
         screen_now=screen,
@@ -121,6 +139,7 @@ def for_reflection(failure: Failure, screen: str, items: int) -> str:
 def for_judgment(judgment: Judgment, label: str, screen: str = "") -> str:
     return sections(
         task=judgment.task,
+        now=clock(judgment.now),
         known=[f"{name}: {value}" for name, value in judgment.values.items()],
         **{label: judgment.question if judgment.question != judgment.task else "as the task says"},
         schema_of_the_answer=_json(judgment.schema),

@@ -26,7 +26,9 @@ from dejatap.reasoning.protocol import (
     Usage,
 )
 from dejatap.reasoning.replies import Shown
+from dejatap.runs.events import REDRAWN
 from dejatap.screen import Bounds, Rendering, Screen, pixels
+from dejatap.screen.doubt import leaves_doubt
 from dejatap.settings import Settings
 
 if TYPE_CHECKING:
@@ -36,9 +38,9 @@ Reply = TypeVar("Reply", bound=BaseModel)
 Outcome = TypeVar("Outcome")
 Camera = Callable[[], bytes | None]
 _PICTURED = "\nThe screenshot shows the same numbers."
-_MAY_LOOK = ' To see a part closer: {"do": "look", "x1": …, "y1": …, "x2": …, "y2": …}.'
 _CROPPED = " The second picture is the part that you asked for; points still refer to the first."
 _NO_PICTURE = "\nThis window allows no screenshot."
+_NO_SIGHT = "\nNo picture can be shown to you. Go by the text."
 
 
 @cache
@@ -77,12 +79,15 @@ class Chat:
         if self._phone_model:
             return self._phone_model.decide(situation)
         usage = "\n".join(action.usage() for action in situation.actions)
-        stuck = [step.verdict for step in situation.history[-2:]] == ["no_change"] * 2
+        last = situation.history[-1] if situation.history else None
+        untold = last and (last.verdict == "no_change" or last.change.startswith(REDRAWN))
         return self._about_screen(
             self._worker,
             Template(_prompt("decide")).substitute(actions=usage) + self._instructions,
             _View(situation.screen, situation.goal.text, situation.actions, situation.crop),
-            self._picture(self._worker, situation.screen, situation.screenshot, stuck),
+            self._picture(
+                self._worker, situation.screen, situation.screenshot, bool(untold or situation.crop)
+            ),
             partial(briefing.for_decision, situation),
             replies.DecisionReply,
             lambda reply, shown: reply.decision(shown, situation.answer_schema),
@@ -176,7 +181,9 @@ class Chat:
     def _picture(
         self, model: Model, screen: Screen, camera: Camera, needed: bool = False
     ) -> Camera | None:
-        wanted = self._vision == "always" or (self._vision == "auto" and (screen.blind or needed))
+        wanted = self._vision == "always" or (
+            self._vision == "auto" and (needed or leaves_doubt(screen))
+        )
         return cache(camera) if wanted and model.sees_images else None
 
     @staticmethod
@@ -196,12 +203,12 @@ class Chat:
             text, rendering = briefing.fitted(view.screen, view.about, room, around)
             renderings.append(rendering)
             if camera is None:
-                return Prompt(system, text)
+                return Prompt(system, text + _NO_SIGHT * bool(view.crop))
             if (picture := camera()) is None:
                 return Prompt(system, text + _NO_PICTURE)
-            text += _PICTURED + (_MAY_LOOK if reply is replies.DecisionReply else "")
+            text += _PICTURED
             pictures = [pixels.for_model(picture, _marks(view.screen, rendering))]
-            if view.crop:
+            if view.crop and view.crop != Bounds(0, 0, *view.screen.size):
                 text += _CROPPED
                 pictures.append(pixels.for_model(picture, crop=view.crop))
             return Prompt(system, text, pictures)

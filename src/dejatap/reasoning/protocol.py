@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, Literal, Protocol
 
 from pydantic import BaseModel, JsonValue
@@ -59,6 +60,8 @@ class Brief:
     """The last tasks, oldest first."""
     done: Sequence[str] = ()
     """Goals reached under an earlier plan of this run."""
+    now: datetime | None = None
+    """By the phone's clock, here and below."""
 
 
 @dataclass(frozen=True)
@@ -101,6 +104,7 @@ class Situation:
     """Of the app in front. Finding them takes time, and few reasoners ask."""
     crop: Bounds | None = None
     answer_schema: Mapping[str, Any] | None = None
+    now: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -160,6 +164,7 @@ class Case:
     redrawn: bool = False
     """The last step's effect shows only in a screenshot."""
     screenshot: Callable[[], bytes | None] = lambda: None
+    now: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -184,6 +189,7 @@ class Failure:
     steps: Sequence[Past]
     screen: Screen
     reason: str
+    now: datetime | None = None
 
 
 @dataclass(frozen=True)
@@ -206,6 +212,7 @@ class Judgment:
     schema: Mapping[str, Any] | None = None
     values: Mapping[str, str] = field(default_factory=dict)
     screenshot: Callable[[], bytes | None] = lambda: None
+    now: datetime | None = None
 
 
 class Reasoner(Protocol):

@@ -73,6 +73,13 @@ class Shown:
             raise Unusable(f"The screen has no element numbered {number[:40]}.")
         return element
 
+    def looked_at(self, args: Raw) -> Bounds:
+        display = Bounds(0, 0, *self.screen.size)
+        if element := self._element(args):
+            return element.bounds.clip(display)
+        corners = [args.get(key) for key in ("x1", "y1", "x2", "y2")]
+        return self.area(corners) if any(each is not None for each in corners) else display
+
     def area(self, corners: Sequence[Any]) -> Bounds:
         if len(corners) != 4 or not all(type(n) is int and 0 <= n <= 1000 for n in corners):
             raise Unusable("An area is x1, y1, x2, y2, each a whole number from 0 to 1000.")
@@ -171,7 +178,7 @@ def _with_actions(
         elif name != "look" and all(call.action == "read" for call in calls):
             return replace(said, calls=calls, ending=_ending(name, args, schema))
         elif not calls:
-            return replace(said, crop=shown.area([args.get(k) for k in ("x1", "y1", "x2", "y2")]))
+            return replace(said, crop=shown.looked_at(args))
         else:
             # An ending counts only once the screen after the other actions has been seen.
             break

@@ -211,6 +211,7 @@ Event = (
     | Ended
 )
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])
+REDRAWN = "the picture changed"
 NOTHING_CHANGED = "Nothing changed."
 RECOVERY_LEVELS = (
     "watch",

@@ -98,10 +98,10 @@ def _kind(before: Screen, after: Screen, reworded: bool) -> Kind:
 
 
 @once_a_screen
-def _layout(screen: Screen) -> list[tuple[str, str, int, int]]:
+def _layout(screen: Screen) -> list[tuple[str, str, int, int, str]]:
     """A clock's width follows its digits, so only its height on the screen counts."""
     return sorted(
-        (e.id, e.cls, e.bounds.top, 0 if ":" in e.words else e.bounds.left)
+        (e.id, e.cls, e.bounds.top, 0 if ":" in e.words else e.bounds.left, _TIME.sub("", e.words))
         for e in screen.elements
         if e.tappable or e.words or e.role in ("image", "progress")
     )

@@ -1,7 +1,8 @@
 """A screen as compact numbered text for a model."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from dejatap.language.text import fold
 from dejatap.screen.element import Element
@@ -9,10 +10,13 @@ from dejatap.screen.layers import Layers
 from dejatap.screen.meaning import is_command, telling_words
 from dejatap.screen.outline import Outline
 from dejatap.screen.rows import Lists
+from dejatap.screen.tables import columns, index_bars
 from dejatap.screen.text import has_letters, quoted, readable, says, tokens
 
+# Texts are cut to these only where the screen does not fit its budget with them whole.
 _LONGEST_TEXT = 160
 _LONGEST_PROSE = 600
+_WHOLE = 4000
 _MOST_TEXTS = 24
 _FILLS = 0.85
 _CUT = "({} more not shown; those that bear on the task were kept)"
@@ -41,6 +45,8 @@ class _Line:
     element: Element
     parts: list[Element]
     text: str
+    whole: str
+    """The same with no text cut short."""
     row: Element | None
 
 
@@ -49,7 +55,8 @@ def render(
 ) -> Rendering:
     heading = [_heading(layers), *([_BLIND] if blind else [])]
     lines = _lines(outline, layers, lists)
-    kept = _within(lines, budget - sum(len(line) + 1 for line in heading), task)
+    room = budget - sum(len(line) + 1 for line in heading)
+    kept = _filled(_within(lines, room, task), room, len(lines), task)
     written, numbers, row = heading, {}, None
     for number, line in enumerate(kept, 1):
         indent = " " if line.row is not None and line.row is row else ""
@@ -70,18 +77,52 @@ def _heading(layers: Layers) -> str:
 
 def _lines(outline: Outline, layers: Layers, lists: Lists) -> list[_Line]:
     lines: list[_Line] = []
-    for element in outline.elements:
-        if outline.owner(element) is not element or not _deserves_a_line(element, layers):
+    items = [e for e in outline.elements if outline.owner(e) is e and _deserves_a_line(e, layers)]
+    index, headings = set(index_bars(items, layers.display)), columns(items)
+    for element in items:
+        if element in index or _repeats(element, lines):
             continue
         parts = described = outline.parts(element)
         if lines and _only_wraps(lines[-1], element):
             parts = lines.pop().parts + parts
-        text = _describe(element, described, outline)
+        notes = f" (column {quoted(headings[element], 20)})" if element in headings else ""
         if layers.keyboard and layers.keyboard.contains(*element.bounds.centre):
-            text += " (under keyboard)"
-        rows = [row for row in lists.rows_around(element) if not outline.is_panel(row.element)]
-        lines.append(_Line(element, parts, text, rows[-1].element if rows else None))
+            notes += " (under keyboard)"
+        text, whole = (_describe(element, described, outline, cut) + notes for cut in (True, False))
+        lines.append(_Line(element, parts, text, whole, _row(element, outline, lists)))
     return lines
+
+
+def _row(element: Element, outline: Outline, lists: Lists) -> Element | None:
+    """The outermost row around it that is no card of several rows, one below the other."""
+    rows = [row.element for row in lists.rows_around(element) if not outline.is_panel(row.element)]
+    for inner, outer in pairwise(rows):
+        if (
+            inner.tappable
+            and not outer.tappable
+            and inner.bounds.width > outer.bounds.width * _FILLS
+        ):
+            return inner
+    return rows[-1] if rows else None
+
+
+def _repeats(element: Element, lines: list[_Line]) -> bool:
+    """An icon that says only what the text before it said."""
+    silent = element.role == "image" and not element.tappable
+    return silent and bool(lines and element.words) and lines[-1].element.words == element.words
+
+
+def _filled(kept: list[_Line], room: int, among: int, task: str) -> list[_Line]:
+    """With as many texts whole as the room allows, first those that bear on the task."""
+    room -= sum(len(line.text) + len(f" [{among}] \n") for line in kept)
+    room -= len(_CUT.format(among)) * (len(kept) < among)
+    wanted, whole = _terms(task), set()
+    shortened = [line for line in kept if line.whole != line.text]
+    for line in sorted(shortened, key=lambda line: -len(_terms(line.whole) & wanted)):
+        if (more := len(line.whole) - len(line.text)) <= room:
+            room -= more
+            whole.add(line.element)
+    return [replace(line, text=line.whole) if line.element in whole else line for line in kept]
 
 
 def _deserves_a_line(element: Element, layers: Layers) -> bool:
@@ -111,15 +152,16 @@ def _only_wraps(line: _Line, inner: Element) -> bool:
     return silent and inner.bounds.area >= _FILLS * shell.bounds.area
 
 
-def _describe(element: Element, parts: list[Element], outline: Outline) -> str:
+def _describe(element: Element, parts: list[Element], outline: Outline, cut: bool) -> str:
     switch = next((part for part in parts if part.checkable), None)
     role = (switch or element).role
-    said = _field(element) if element.editable else _texts(parts, outline)
+    said = _field(element, cut) if element.editable else _texts(parts, outline, cut)
     if not said and role not in ("list", "web", "progress"):
         said = _hint(element, parts, outline)
     states = {
         "on" if role == "switch" else "checked": switch is not None and switch.checked,
         "off" if role == "switch" else "unchecked": switch is not None and not switch.checked,
+        "state unknown": switch is None and role in ("switch", "checkbox", "radio"),
         "selected": any(part.selected for part in parts),
         "focused": element.focused and element.editable,
         "disabled": not element.enabled,
@@ -132,7 +174,7 @@ def _describe(element: Element, parts: list[Element], outline: Outline) -> str:
     )
 
 
-def _texts(parts: list[Element], outline: Outline) -> str:
+def _texts(parts: list[Element], outline: Outline, cut: bool) -> str:
     texts: dict[str, str] = {}
     for part in parts:
         if part.words and not outline.is_state(part):
@@ -144,17 +186,17 @@ def _texts(parts: list[Element], outline: Outline) -> str:
     said = [text for text in texts.values() if text]
     if len(said) > 1 and parts[0].words == said[0]:
         said[1:] = [text for text in said[1:] if not says([said[0][:_LONGEST_TEXT]], text)]
-    longest = _LONGEST_TEXT if parts[0].tappable else _LONGEST_PROSE
+    longest = (_LONGEST_TEXT if parts[0].tappable else _LONGEST_PROSE) if cut else _WHOLE
     more = ["…"] * (len(said) > _MOST_TEXTS)
     return " ".join([quoted(text, longest) for text in said[:_MOST_TEXTS]] + more)
 
 
-def _field(element: Element) -> str:
+def _field(element: Element, cut: bool) -> str:
     name = readable(element.hint) or readable(element.description)
     if element.password and element.value:
         value = "filled" if element.hint or not has_letters(element.value) else ""
     else:
-        value = element.value and f"= {quoted(element.value, _LONGEST_PROSE)}"
+        value = element.value and f"= {quoted(element.value, _LONGEST_PROSE if cut else _WHOLE)}"
     about = (
         quoted(name)
         if name
@@ -191,6 +233,18 @@ def _within(lines: list[_Line], budget: int, task: str) -> list[_Line]:
     for line, terms in zip(lines, shared, strict=True):
         key = line.row or line.element
         bearing[key] = max(bearing.get(key, 0), sum(rarity[term] for term in sorted(terms)))
+    heading = None
+    for line, after in pairwise(lines):
+        # A row is kept with the heading that it stands under.
+        if (
+            line.element.role == "text"
+            and after.row
+            and after.row is not line.row
+            and (line.row is None or line.row.label == line.element.words)
+        ):
+            heading = line.row or line.element
+        if heading and after.row:
+            bearing[heading] = max(bearing[heading], bearing[after.row])
 
     def rank(line: _Line) -> tuple[bool, float, bool]:
         element = line.element

@@ -79,6 +79,7 @@ def _situation(view: View) -> Situation:
         screenshot=run.camera.picture,
         app_labels=lambda: run.device.app_labels(screen.app),
         crop=work.crop,
+        now=run.now,
         answer_schema=run.order.answer_schema if work.wants_answer else None,
     )
 

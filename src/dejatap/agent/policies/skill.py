@@ -223,6 +223,7 @@ def _judgment(view: View, question: str, is_answer: bool) -> Judgment:
         schema=run.order.answer_schema if is_answer and work.wants_answer else None,
         values={name: str(value) for name, value in known.items()},
         screenshot=run.camera.picture,
+        now=run.now,
     )
 
 
