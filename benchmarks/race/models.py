@@ -28,7 +28,9 @@ def for_dejatap(task: Task) -> Model:
         return {"thought": _thought(move), "actions": [tap(f'^button "{re.escape(move.label)}"')]}
 
     goal = {"commit": "pay"} if task.lasts else {}
-    script = Scripted(*map(reply, task.moves), shows=task.shows, values=task.values, goal=goal)
+    script = Scripted(
+        *map(reply, task.moves), shows=task.shows, values=task.values, goal=goal, brisk=True
+    )
     return lambda request: json.dumps(script(request), ensure_ascii=False)
 
 

@@ -5,6 +5,7 @@
 A move is an action, a batch of them, a whole reply, or a function from the request to any of
 those. A target is a regular expression for a line of the screen's text. After its last move the
 script says that it is done, and as Reviewer it agrees when the screen matches `shows`.
+With `brisk`, it gives its first move with the plan and says which move is its last.
 """
 
 import re
@@ -59,7 +60,8 @@ def done(answer=None):
 class Scripted:
     """Give it to an `Endpoint`. A keyword named for a purpose replaces the reply to it."""
 
-    def __init__(self, *moves, shows="", values=None, goal=None, **replies):
+    def __init__(self, *moves, shows="", values=None, goal=None, brisk=False, **replies):
+        self.brisk = brisk
         self.moves = list(moves)
         self.shows = shows
         self.values = values or {}
@@ -72,7 +74,15 @@ class Scripted:
         self.asked.append(purpose)
         reply = self.replies.get(purpose) or getattr(self, f"_{purpose}")
         reply = reply(request) if callable(reply) else reply
-        return self.decision(reply, request) if purpose == "decide" else reply
+        if self.brisk and purpose == "plan":
+            return reply | self.decision(self._decide(request), request) | self._last()
+        if purpose != "decide":
+            return reply
+        reply = self.decision(reply, request)
+        return reply | self._last() if self.brisk else reply
+
+    def _last(self):
+        return {} if self.moves else {"last": True}
 
     def _plan(self, request):
         task = re.search(r"^Task: (.*)$", request.user, re.M)[1]

@@ -30,6 +30,17 @@ class Target(BaseModel):
             digest=screen.digest,
         )
 
+    @classmethod
+    def named(cls, text: str) -> "Target":
+        """What will say this text, on a screen that has not been seen yet."""
+        nowhere = Bounds(0, 0, 0, 0)
+        return cls(locator=Locator(text=text), label=text, bounds=nowhere, cls="", digest="")
+
+    @property
+    def is_ahead(self) -> bool:
+        """It was not picked from a screen of this run, and is aimed when its step is due."""
+        return not self.digest
+
     def find(self, screen: Screen) -> Element | None:
         # On the very screen that it was picked from, even one of two twins is certain.
         if screen.digest == self.digest:

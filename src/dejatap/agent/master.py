@@ -110,6 +110,10 @@ def review(state: Supervision, run: Run) -> Supervision:
     if state.review.status == "done":
         return state
     state.failure = f"{state.review.reasons} {state.review.advice}".strip()
+    claimed = state.review.work
+    if claimed.outcome and claimed.outcome.foreseen:
+        warning = f"That was not the last step. {state.failure}"
+        state.work, state.review = claimed.but(outcome=None, warning=warning), None
     return state
 
 
@@ -189,6 +193,7 @@ MASTER = Graph(
         work: {"review": lambda state: state.review, "reflect": ELSE},
         review: {
             "learn": lambda state: state.review and state.review.status == "done",
+            "work": lambda state: not state.review,
             "reflect": ELSE,
         },
         learn: {"assign": _goals_left, "end": ELSE},

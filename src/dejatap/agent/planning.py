@@ -1,10 +1,12 @@
 """From a task to goals: by a skill where one fits, else by the reasoner."""
 
 from dejatap.agent import learning
+from dejatap.agent.moves import View
+from dejatap.agent.policies.reasoner import situation
 from dejatap.agent.run import Halt, Run
 from dejatap.agent.state import Supervision, Work
 from dejatap.errors import NeedsModel
-from dejatap.reasoning.protocol import Brief, Goal, Plan
+from dejatap.reasoning.protocol import Brief, Goal, Plan, Situation
 from dejatap.runs.events import Planned, Recalled
 from dejatap.screen import fold
 from dejatap.skills.files import parse_skills
@@ -85,9 +87,12 @@ def by_reasoner(state: Supervision, run: Run) -> Plan:
         earlier=run.episodes,
         done=[goal.text for goal in reached],
         now=run.now,
+        situation=None if state.plan or not run.mode.has_model else _outset(state, run),
     )
     with run.thinking("plan") as reasoner:
         plan = reasoner.plan(brief)
+    if plan.first:
+        run.opening = (len(run.journal.steps), brief.screen, plan.first)
     for said in plan.preferences:
         if fold(said) in fold(task):
             run.memory.preferences.add(said)
@@ -97,7 +102,18 @@ def by_reasoner(state: Supervision, run: Run) -> Plan:
         goals = [goals[0].model_copy(update={"text": task})]
     asked = fold(" ".join(goal.text for goal in goals) if plan.refers_back else task)
     values = {name: value for name, value in plan.values.items() if fold(value) in asked}
-    return plan.model_copy(update={"goals": goals, "values": values})
+    return plan.model_copy(update={"goals": goals, "values": values, "first": None})
+
+
+def _outset(state: Supervision, run: Run) -> Situation:
+    work = Work(
+        goal=Goal(text=run.order.task),
+        begun=len(run.journal.steps),
+        wants_answer=bool(run.order.answer_schema),
+        example=state.example,
+        notes=state.notes,
+    )
+    return situation(View(work, run))
 
 
 def preferences(run: Run) -> list[str]:

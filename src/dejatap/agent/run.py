@@ -21,7 +21,7 @@ from dejatap.devices import Driver
 from dejatap.errors import ActionError, InputError
 from dejatap.guard import Policy
 from dejatap.memory import Memory
-from dejatap.reasoning.protocol import Past, Reasoner
+from dejatap.reasoning.protocol import Decision, Past, Reasoner
 from dejatap.runs.archive import Archive
 from dejatap.runs.events import Acting, Answered, Asked, Event, Recovering, Spent, Started, Status
 from dejatap.runs.journal import Journal, Record
@@ -113,6 +113,8 @@ class Run:
         self.aim: tuple[int, Element | None] | None = None
         """The step that the guard cleared in this process, and its element on the last reading."""
         self.before_picture: Future[bytes | None] | None = None
+        self.opening: tuple[int, Screen, Decision] | None = None
+        """The decision that came with the plan: after how many steps, and on which screen."""
         self._skills: dict[str, Skill] = {}
         self._deadline = (
             time.monotonic() + self.settings.max_seconds - self.journal.result().seconds

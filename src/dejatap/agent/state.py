@@ -107,6 +107,8 @@ class Outcome(BaseModel):
     reason: str = ""
     answer: JsonValue = None
     evidence: list[str] = []
+    foreseen: bool = False
+    """It was claimed before the last steps were taken, so to be wrong is no failed try."""
 
 
 class Work(Frozen):

@@ -15,6 +15,8 @@ MOST = {"way": 200, "popup": 40}
 # Dialogs of one app share a layout, so a pop-up is known by its words too: this share of them.
 SAME_WORDS = 0.6
 
+MOST_ROUTES = 12
+
 _UNTRIMMED = ("untrimmed-maps",)
 
 
@@ -95,6 +97,24 @@ class Maps:
             onward, unused = _leaving(page, unused)
             paths.extend((first, way.end) for way in onward)
         return None
+
+    def routes(self, screen: Screen) -> list[list[Call]]:
+        """The shortest known way to each page that is several taps from here, nearest first."""
+        known = self.get(screen.app)
+        taps = [way for way in known.ways if way.call.target] if known else []
+        onward, unused = _leaving(screen.signature, taps)
+        paths = deque(([call], way.end) for way in onward if (call := _here(way.call, screen)))
+        reached = [screen.signature]
+        routes: list[list[Call]] = []
+        while paths and len(routes) < MOST_ROUTES:
+            calls, page = paths.popleft()
+            if any(map(page.same_page, reached)):
+                continue
+            reached.append(page)
+            routes += [calls] * (len(calls) > 1)
+            onward, unused = _leaving(page, unused)
+            paths.extend(([*calls, _ahead(way.call)], way.end) for way in onward)
+        return routes
 
     def get(self, app: str) -> AppMap | None:
         records = self._shelf.read(("maps", digest(app))).values()
@@ -185,6 +205,11 @@ def _here(call: Call, screen: Screen) -> Call | None:
     element = call.target.find(screen)
     tap = _tap(screen, element) if element else None
     return tap if tap and _is_harmless(tap, screen, element) else None
+
+
+def _ahead(call: Call) -> Call:
+    assert call.target
+    return call.model_copy(update={"target": call.target.model_copy(update={"digest": ""})})
 
 
 def _tap(screen: Screen, element: Element) -> Call:

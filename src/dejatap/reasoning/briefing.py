@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -19,6 +20,7 @@ GLIMPSE = 700
 MOST_SCREEN = 7000
 LONG_TEXT = 160
 _DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_FOLLOW = 'To take all the taps of one: {"do": "follow_way", "way": 1}.'
 _GONE = re.compile(r"; gone: .*?(?=; toast: |$)")
 
 
@@ -94,6 +96,26 @@ def for_plan(brief: Brief) -> str:
     )
 
 
+def for_opening(brief: Brief, now: Situation, screen: str, items: int) -> str:
+    advice = [each for each in now.advice if each not in brief.advice]
+    return f"{for_plan(replace(brief, advice=[*brief.advice, *advice]))}\n" + sections(
+        schema_of_the_answer=_json(now.answer_schema),
+        secrets_to_type_as_they_are=" ".join(now.secrets),
+        a_like_task_went=now.example if items > WORKING_MEMORY else "",
+        notes=now.notes[-items:],
+        known_ways=_ways(now, items),
+        screen=screen,
+    )
+
+
+def _ways(now: Situation, items: int) -> str:
+    lines = [
+        f"{number}. " + " > ".join(quoted(call.target.label, 24) for call in way if call.target)
+        for number, way in enumerate(now.ways[:items], 1)
+    ]
+    return "\n".join([*lines, _FOLLOW]) if lines else ""
+
+
 def for_decision(now: Situation, screen: str, items: int) -> str:
     return sections(
         **_aim(now.task, now.goal, now.now),
@@ -104,6 +126,7 @@ def for_decision(now: Situation, screen: str, items: int) -> str:
         notes=now.notes[-items:],
         steps=_steps(now.history, min(items, WORKING_MEMORY), verdicts=True),
         you_expected=now.history[-1].expected if now.history else "",
+        known_ways=_ways(now, items),
         mind=now.warning,
         whole_text=_whole_texts(now.screen, now.crop),
         screen=screen,

@@ -1,7 +1,7 @@
 """The reasoner that asks a chat model."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from importlib.resources import files
 from string import Template
@@ -72,25 +72,48 @@ class Chat:
         self._phone_model = PhoneModel(self._worker, own_format) if own_format else None
 
     def plan(self, brief: Brief) -> Plan:
-        prompt = Prompt(_prompt("plan") + self._instructions, briefing.for_plan(brief))
-        return self._planner.ask(lambda _: prompt, replies.PlanReply, replies.PlanReply.plan)
+        now = brief.situation
+        if now is None or self._phone_model or self._planner is not self._worker:
+            prompt = Prompt(_prompt("plan") + self._instructions, briefing.for_plan(brief))
+            return self._planner.ask(lambda _: prompt, replies.PlanReply, replies.PlanReply.plan)
+        return self._about_step(
+            now,
+            f"{_prompt('plan')}\n\n{_prompt('open')}\n\n",
+            partial(briefing.for_opening, brief, now),
+            replies.OpeningReply,
+            lambda reply, shown: reply.opening(shown, now.answer_schema),
+        )
 
     def decide(self, situation: Situation) -> Decision:
         if self._phone_model:
             return self._phone_model.decide(situation)
-        usage = "\n".join(action.usage() for action in situation.actions)
-        last = situation.history[-1] if situation.history else None
-        untold = last and (last.verdict == "no_change" or last.change.startswith(REDRAWN))
-        return self._about_screen(
-            self._worker,
-            Template(_prompt("decide")).substitute(actions=usage) + self._instructions,
-            _View(situation.screen, situation.goal.text, situation.actions, situation.crop),
-            self._picture(
-                self._worker, situation.screen, situation.screenshot, bool(untold or situation.crop)
-            ),
+        return self._about_step(
+            situation,
+            "",
             partial(briefing.for_decision, situation),
             replies.DecisionReply,
             lambda reply, shown: reply.decision(shown, situation.answer_schema),
+        )
+
+    def _about_step(
+        self,
+        now: Situation,
+        preface: str,
+        around: Callable[[str, int], str],
+        reply: type[Reply],
+        use: Callable[[Reply, Shown], Outcome],
+    ) -> Outcome:
+        usage = "\n".join(action.usage() for action in now.actions)
+        last = now.history[-1] if now.history else None
+        untold = last and (last.verdict == "no_change" or last.change.startswith(REDRAWN))
+        return self._about_screen(
+            self._worker,
+            preface + Template(_prompt("decide")).substitute(actions=usage) + self._instructions,
+            _View(now.screen, now.goal.text, now.actions, now.crop),
+            self._picture(self._worker, now.screen, now.screenshot, bool(untold or now.crop)),
+            around,
+            reply,
+            lambda said, shown: use(said, replace(shown, ways=now.ways)),
         )
 
     def review(self, case: Case) -> Review:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal, Protocol
 
-from pydantic import BaseModel, JsonValue
+from pydantic import BaseModel, Field, JsonValue
 
 from dejatap.actions.call import Call, Verdict
 from dejatap.actions.registry import Registry
@@ -43,6 +43,8 @@ class Plan(BaseModel):
     """What the user said holds for all their tasks, in their own words."""
     refers_back: bool = False
     """The task means something only after an earlier one, and the goals say what."""
+    first: Any = Field(default=None, exclude=True)
+    """The `Decision` on the first goal's first step, where it came with the plan."""
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,8 @@ class Brief:
     """Goals reached under an earlier plan of this run."""
     now: datetime | None = None
     """By the phone's clock, here and below."""
+    situation: "Situation | None" = None
+    """With this, the planner may decide the first step too."""
 
 
 @dataclass(frozen=True)
@@ -102,6 +106,8 @@ class Situation:
     screenshot: Callable[[], bytes | None] = lambda: None
     app_labels: Callable[[], Sequence[str]] = lambda: ()
     """Of the app in front. Finding them takes time, and few reasoners ask."""
+    ways: Sequence[Sequence[Call]] = ()
+    """Taps that have led from this page to others."""
     crop: Bounds | None = None
     answer_schema: Mapping[str, Any] | None = None
     now: datetime | None = None
@@ -134,6 +140,8 @@ class Decision:
     candidates: Sequence[Candidate] = ()
     crop: Bounds | None = None
     ending: Ending | None = None
+    last: bool = False
+    """The calls are expected to reach the goal, so the review may follow at once."""
     verdict: Verdict | None = None
     """On the last step."""
     cause: str = ""

@@ -1,6 +1,7 @@
 """What a chat model may answer, and how that becomes a decision. Nothing here guesses."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Literal, get_args
 
@@ -37,8 +38,19 @@ class Shown:
     screen: Screen
     rendering: Rendering
     actions: Registry
+    ways: Sequence[Sequence[Call]] = ()
 
-    def call(self, raw: Raw) -> Call:
+    def calls(self, raw: Raw, ahead: bool) -> Sequence[Call]:
+        name, args = _split(raw)
+        if name != "follow_way" or name in self.actions:
+            return [self.call(raw, ahead)]
+        number = str(args.get("way"))
+        if ahead or not (_is_number(number) and 0 < int(number) <= len(self.ways)):
+            raise Unusable('follow_way comes first, and needs "way": the number of a known way.')
+        return self.ways[int(number) - 1]
+
+    def call(self, raw: Raw, ahead: bool = False) -> Call:
+        """`ahead` says that other steps come first, so a label may be of another screen."""
         name, args = _split(raw)
         if name in _KEYS and name not in self.actions:
             name, args = "press", {**args, "key": name}
@@ -48,7 +60,11 @@ class Shown:
         commit = args.pop("commit", None)
         choose, compose = (str(args.pop(key, "") or "") for key in ("choose", "compose"))
         element = self._element(args) if action.takes_target else None
-        if element is None and action.needs_target:
+        target = element and Target.of(self.screen, element)
+        if action.takes_target and "label" in args and "label" not in action.schema.model_fields:
+            label = str(args.pop("label"))
+            target = target or (Target.named(label) if ahead else self._named(label))
+        if target is None and action.needs_target:
             raise Unusable(f'{name} needs "element": a number from the screen.')
         try:
             checked = action.checked(args).model_dump(mode="json", exclude_unset=True)
@@ -57,11 +73,16 @@ class Shown:
         return Call(
             action=name,
             args=checked,
-            target=element and Target.of(self.screen, element),
+            target=target,
             commit=_commit(commit),
             choose=choose,
             compose=compose,
         )
+
+    def _named(self, label: str) -> Target:
+        if len(found := self.screen.named(label)) != 1:
+            raise Unusable(f'{len(found)} things here say {label[:40]!r}. Give "element".')
+        return Target.of(self.screen, found[0])
 
     def _element(self, args: Raw) -> Element | None:
         key = next((key for key in _ELEMENT_KEYS if key in args), None)
@@ -140,6 +161,7 @@ class DecisionReply(BaseModel):
     actions: list[Raw] = []
     candidates: list[CandidateReply] = []
     expect: str = ""
+    last: bool = False
     progress: float | None = None
 
     def decision(self, shown: Shown, schema: Mapping[str, Any] | None) -> Decision:
@@ -153,7 +175,8 @@ class DecisionReply(BaseModel):
             progress=self.progress if 0 <= (self.progress or 0) <= 1 else None,
         )
         if self.actions:
-            return _with_actions(said, self.actions, shown, schema)
+            last = self.last and len(self.actions) <= MOST_ACTIONS
+            return _with_actions(replace(said, last=last), self.actions, shown, schema)
         if not self.candidates:
             raise Unusable('The reply has neither "actions" nor "candidates".')
         best = max(self.candidates, key=lambda each: each.relevance)
@@ -174,14 +197,14 @@ def _with_actions(
     for raw in raws[:MOST_ACTIONS]:
         name, args = _split(raw)
         if name not in ("done", "fail", "ask", "person", "look"):
-            calls.append(shown.call(raw))
+            calls += shown.calls(raw, ahead=bool(calls))
         elif name != "look" and all(call.action == "read" for call in calls):
             return replace(said, calls=calls, ending=_ending(name, args, schema))
         elif not calls:
             return replace(said, crop=shown.looked_at(args))
         else:
             # An ending counts only once the screen after the other actions has been seen.
-            break
+            return replace(said, calls=calls, last=said.last and name == "done")
     return replace(said, calls=calls)
 
 
@@ -224,6 +247,15 @@ class PlanReply(BaseModel):
             preferences=self.preferences,
             refers_back=self.refers_back,
         )
+
+
+class OpeningReply(DecisionReply, PlanReply):
+    def opening(self, shown: Shown, schema: Mapping[str, Any] | None) -> Plan:
+        plan = self.plan()
+        # A sound plan is kept; the first step is then asked for by itself.
+        with suppress(Unusable):
+            plan.first = self.decision(shown, schema)
+        return plan
 
 
 class ReviewReply(BaseModel):

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from dejatap.errors import InputError
+from dejatap.language.text import fold
 from dejatap.screen import touch
 from dejatap.screen.bounds import Bounds
 from dejatap.screen.dump import HOW_TO_DUMP, MAX_BYTES, Dump, read_dump, write_dump
@@ -146,6 +147,13 @@ class Screen:
         outcome = self.locate(locator, within)
         return outcome.element if isinstance(outcome, Found) else None
 
+    def named(self, text: str) -> list[Element]:
+        """The controls that say exactly this; with none, the plain texts that do."""
+        wanted = fold(text)
+        saying = (e for e in self.elements if wanted in map(fold, _names(e)))
+        owners = list(dict.fromkeys(map(self._outline.owner, saying))) if wanted else []
+        return [owner for owner in owners if owner.tappable] or owners
+
     def texts(self, fields: bool = False) -> list[str]:
         """Visible texts and descriptions in reading order; input fields' only if asked."""
         texts = []
@@ -223,6 +231,10 @@ class Screen:
 def _content(e: Element) -> tuple[object, ...]:
     state = (e.clickable, e.checked, e.selected, e.focused, e.enabled, e.scrollable, e.displayed)
     return e.package, e.cls, e.id, e.text, e.description, e.hint, *e.bounds, len(e.children), state
+
+
+def _names(e: Element) -> tuple[str, ...]:
+    return (e.hint, e.description) if e.editable else (e.words, e.description)
 
 
 def _is_switch(element: Element) -> bool:

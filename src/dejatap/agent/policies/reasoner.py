@@ -12,7 +12,7 @@ from dejatap.errors import NeedsModel
 from dejatap.reasoning.protocol import Candidate, Decision, Ending, Situation
 from dejatap.runs.events import Asked, Judged, Recovering
 from dejatap.runs.journal import Record
-from dejatap.screen import Screen
+from dejatap.screen import Screen, compare
 
 MOST_NOTES = 20
 LONGEST_NOTE = 300
@@ -26,13 +26,9 @@ def ask_reasoner(view: View) -> Move:
     work, run, screen = view.work, view.run, view.screen
     if cycles.no_progress(view) or work.idle >= MOST_IDLE:
         return Finish(stuck(f"It made no progress. {work.warning}"))
-    situation = _situation(view)
-    if run.settings.screenshots != "never":
-        run.camera.shoot()
     try:
         _refuse_to_improvise(view)
-        with run.thinking("decide") as reasoner:
-            decision = reasoner.decide(situation)
+        screen, decision = _from_plan(view) or (screen, _decide(view))
     except NeedsModel as error:
         if work.cursor is None:
             raise
@@ -47,6 +43,21 @@ def ask_reasoner(view: View) -> Move:
     return _idling(view, _follow(view, screen, decision) if isinstance(back, Pass) else back)
 
 
+def _decide(view: View) -> Decision:
+    now = situation(view)
+    with view.run.thinking("decide") as reasoner:
+        return reasoner.decide(now)
+
+
+def _from_plan(view: View) -> tuple[Screen, Decision] | None:
+    """The decision that came with the plan, while nothing has happened since."""
+    opening, view.run.opening = view.run.opening, None
+    if opening is None or opening[0] != len(view.run.journal.steps) or view.work.skills:
+        return None
+    # Any later change that matters to the step is caught when the step is aimed.
+    return opening[1:] if compare(opening[1], view.screen).kind in ("none", "content") else None
+
+
 def _idling(view: View, move: Move) -> Move:
     work = move.work or view.work
     return replace(move, work=work if isinstance(move, Do) else work.but(idle=work.idle + 1))
@@ -58,8 +69,10 @@ def _refuse_to_improvise(view: View) -> None:
         raise NeedsModel("Going on needs a model.", fix="Set one with --model or DEJATAP_MODEL.")
 
 
-def _situation(view: View) -> Situation:
+def situation(view: View) -> Situation:
     work, run, screen = view.work, view.run, view.screen
+    if run.settings.screenshots != "never":
+        run.camera.shoot()
     lessons = run.memory.lessons.recall(work.goal.text, screen.app, screen.signature)
     rows = screen.rows() if run.mode.in_loop else []
     advice = [*work.advice, *(lesson.text for lesson in lessons)]
@@ -78,6 +91,7 @@ def _situation(view: View) -> Situation:
         secrets=list(run.secrets.placeholders),
         screenshot=run.camera.picture,
         app_labels=lambda: run.device.app_labels(screen.app),
+        ways=run.memory.maps.routes(screen) if run.mode.has_model else (),
         crop=work.crop,
         now=run.now,
         answer_schema=run.order.answer_schema if work.wants_answer else None,
@@ -130,11 +144,12 @@ def _follow(view: View, screen: Screen, decision: Decision) -> Move:
         return Wait(work=work.but(warning=warning))
     if cycles.is_cycle(seen, calls[0]):
         return Finish(stuck(f"It went in a circle at {calls[0].describe()}."))
+    seen_on = view.run.journal.keep_screen(screen)
     steps = [
         pending(
             call,
             "healed" if work.skills else "explored",
-            on=view.run.journal.keep_screen(screen),
+            on="" if _is_ahead(calls[: place + 1]) else seen_on,
             thought="" if place else decision.thought,
             reply="" if place else decision.reply,
             expect=decision.expect if place == len(calls) - 1 else "",
@@ -146,7 +161,17 @@ def _follow(view: View, screen: Screen, decision: Decision) -> Move:
             return Do(steps, work=work.but(outcome=outcome))
         case Ask(question):
             return Do(steps, work=work.but(question=question))
+    asks = work.goal.question or work.wants_answer
+    if decision.last and not (asks or view.run.mode.one_action):
+        return Do(steps, work=work.but(outcome=Outcome(kind="claimed", foreseen=True)))
     return Do(steps)
+
+
+def _is_ahead(calls: Sequence[Call]) -> bool:
+    """Whether the last of these is meant for a screen that has not been seen."""
+    if calls[-1].action in ("tap_at", "swipe", "drag"):
+        return False
+    return next((call.target.is_ahead for call in reversed(calls) if call.target), False)
 
 
 def _best(view: View, candidates: Sequence[Candidate]) -> list[Call]:
