@@ -1,15 +1,27 @@
-"""Settings: arguments override `DEJATAP_*` variables, which override `.env`."""
+"""Settings: arguments override `DEJATAP_*` variables, which override `.env` and what is saved."""
 
 import io
 import json
 import re
-from contextlib import suppress
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import platformdirs
 from dotenv.parser import parse_stream
-from pydantic import BeforeValidator, Field, JsonValue, SecretStr, ValidationError, field_validator
+from filelock import FileLock
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    Field,
+    JsonValue,
+    SecretStr,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
 from pydantic_settings import (
     BaseSettings,
     InitSettingsSource,
@@ -18,9 +30,10 @@ from pydantic_settings import (
     SettingsConfigDict,
 )
 
-from dejatap.errors import InputError
+from dejatap.errors import InputError, SetupError, store_error
 
 PREFIX = "DEJATAP_"
+Language = Literal["auto", "en", "zh"]
 Vision = Literal["auto", "always", "never"]
 # In quotes, as Explorer copies it, the \t of C:\tools would be read as a tab.
 _WINDOWS_PATH = re.compile(r"""=[ \t]*(["'])[A-Za-z]:\\(?!\\).*?\1""")
@@ -40,12 +53,56 @@ def _parameters(given: Any) -> Any:
 Parameters = Annotated[dict[str, JsonValue], NoDecode, BeforeValidator(_parameters)]
 
 
+class Saved(BaseModel):
+    """What `dejatap setup` and the console keep, in a file that only its owner can read."""
+
+    format: Literal[1] = 1
+    model: str | None = None
+    base_url: str | None = None
+    language: Language | None = None
+    keys: dict[str, str] = Field({}, repr=False)
+    """By the address that each was given for, so that no other server is ever sent it."""
+    alerts: dict[str, str] = Field({}, repr=False)
+    """Apprise addresses, by name."""
+
+    @classmethod
+    def at(cls, home: Path) -> "Saved":
+        path = home / "settings.json"
+        try:
+            return cls.model_validate_json(path.read_bytes())
+        except (FileNotFoundError, NotADirectoryError):
+            return cls()
+        except (OSError, ValidationError):
+            raise SetupError(
+                f"The saved settings in {path} cannot be read.",
+                fix="Upgrade dejatap, or move the file away and run `dejatap setup`.",
+            ) from None
+
+    @classmethod
+    @contextmanager
+    def changing(cls, home: Path) -> Iterator["Saved"]:
+        try:
+            home.mkdir(parents=True, exist_ok=True, mode=0o700)
+            with FileLock(home / "settings.lock"):
+                yield (saved := cls.at(home))
+                with tempfile.NamedTemporaryFile(dir=home, delete=False) as file:
+                    file.write(saved.model_dump_json(indent=2).encode())
+                Path(file.name).replace(home / "settings.json")
+        except OSError as error:
+            raise store_error(error, home / "settings.json") from None
+
+
+def _data_folder() -> Path:
+    return platformdirs.user_data_path("dejatap", False)
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix=PREFIX, env_ignore_empty=True, extra="ignore", frozen=True
     )
 
-    home: Path = Field(default_factory=lambda: platformdirs.user_data_path("dejatap", False))
+    home: Path = Field(default_factory=_data_folder)
+    language: Language = "auto"
     store: SecretStr | None = None
     store_timeout: float = Field(20, ge=1, le=3600)
 
@@ -88,6 +145,15 @@ class Settings(BaseSettings):
     temporal_tls_ca: Path | None = None
     temporal_tls_cert: Path | None = None
     temporal_tls_key: Path | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _over_the_saved(cls, given: dict[str, Any]) -> dict[str, Any]:
+        saved = Saved.at(Path(str(given.get("home") or _data_folder())).expanduser())
+        # The saved address is the saved model's, and no other's.
+        its_own = given.get("model", saved.model) == saved.model
+        names = {"language", "model", "base_url"} if its_own else {"language"}
+        return saved.model_dump(include=names, exclude_none=True) | given
 
     @field_validator("home")
     @classmethod

@@ -68,6 +68,43 @@ def test_a_rewritten_skill_goes_before_what_was_learned(memory):
     assert memory.recall(TASK, lambda app: "1.0").skill == edited
 
 
+def test_an_edit_takes_the_place_of_the_versions_before_it_until_one_is_saved_again(memory):
+    old = memory.skills.save(skill(), written=True)
+    edited = memory.skills.save(skill("在好物查找{query}", button="Go"), written=True)
+    memory.skills.record(old, True)
+    assert memory.skills.in_use(old.name) == [edited]
+    assert memory.recall(TASK).verdict != "replay"
+    assert memory.skills.save(memory.skills.get(old.name, 1), written=True) == old
+    assert memory.skills.in_use(old.name) == [old]
+
+
+def test_an_edit_of_words_alone_is_a_version_with_a_record_of_its_own(memory):
+    old = memory.skills.save(skill(), written=True)
+    new = memory.skills.save(skill("在好物查找{query}"), written=True)
+    assert memory.skills.save(skill("在好物查找{query}"), written=True) == new
+    memory.skills.record(new, True)
+    assert memory.skills.versions(old.name) == [old, new]
+    assert [memory.skills.stats(old, version).uses for version in (1, 2)] == [0, 1]
+
+
+def test_learning_its_task_again_does_not_bring_back_what_a_person_retired(memory):
+    saved = memory.skills.save(skill())
+    memory.skills.retire(saved.name)
+    for again in (skill(), skill(button="Go")):
+        memory.skills.record(memory.skills.save(again), True)
+        assert memory.recall(TASK).verdict == "explore"
+
+
+def test_a_renamed_skill_keeps_its_versions_and_record(memory):
+    saved = memory.skills.save(skill())
+    memory.skills.record(memory.skills.save(skill(button="Go"), mends=saved), True)
+    memory.skills.rename(saved.name, "搜一搜")
+    assert [each.name for each in memory.skills.all()] == ["搜一搜"]
+    assert (memory.recall(TASK).skill.version, memory.skills.stats("搜一搜").uses) == (2, 1)
+    with pytest.raises(InputError, match="taken"):
+        memory.skills.rename(memory.skills.save(skill("在好物收藏{query}")).name, "搜一搜")
+
+
 def test_a_skill_that_keeps_failing_is_retired_and_can_be_restored(memory):
     saved = memory.skills.save(skill())
     for ok in [False] * (FAILURES_TO_RETIRE - 1) + [True] + [False] * (FAILURES_TO_RETIRE - 1):

@@ -1,8 +1,10 @@
 """Seeing a run through to an ending, whatever happens on the way."""
 
 import sqlite3
+from contextlib import suppress
 from itertools import count
 
+from dejatap.agent.camera import KEPT_WIDTH
 from dejatap.agent.master import Master
 from dejatap.agent.run import Halt, Run
 from dejatap.agent.state import Supervision
@@ -16,9 +18,15 @@ from dejatap.errors import (
     StoreError,
     store_error,
 )
-from dejatap.runs.events import Answered, Ended, Recovering, Started
+from dejatap.language.recurrence import recurrence_in
+from dejatap.runs.events import Answered, Ended, Learned, Noted, Recovering, Started
+from dejatap.runs.journal import Record
+from dejatap.runs.order import SCHEDULED
+from dejatap.screen import pixels
+from dejatap.screen.title import title_of
 
 MOST_LOST_LINKS = 5
+MOST_STEPS_BACK = 3
 
 
 def see_through(run: Run, master: Master, said: Answered | None) -> None:
@@ -30,14 +38,62 @@ def see_through(run: Run, master: Master, said: Answered | None) -> None:
         state = _carry_on(run, master)
     except BaseException as error:
         ended, go_on = _ending(error)
+        if go_on and ended.final and run.journal.last(Answered) is not run.journal.events[-1]:
+            ended = _with_last_screen(ended, run)
         run.camera.close()
         reason = run.secrets.redact(ended.reason)
         run.journal.end(ended.model_copy(update={"reason": reason}))
         if not go_on:
             raise
     else:
+        picture = _picture(run) if run.journal.all(Learned) else ""
         run.camera.close()
-        run.journal.end(Ended(status="done", answer=state.answer, evidence=state.evidence))
+        _own_up_to_once(run)
+        ended = Ended(status="done", answer=state.answer, evidence=state.evidence)
+        run.journal.end(ended.model_copy(update={"picture": picture}))
+
+
+def _own_up_to_once(run: Run) -> None:
+    """A task that says "every morning" must not seem to have been scheduled."""
+    scheduled = run.order.round or (run.order.key or "").startswith(SCHEDULED)
+    if not scheduled and (found := recurrence_in(run.order.task)):
+        text = (
+            f"The task says “{found.said}”, but this run was done once and made no schedule."
+            f' To make one: dejatap schedule add TASK --cron "{found.cron}"'
+        )
+        with suppress(StoreError):
+            run.journal.append(Noted(text=text))
+
+
+def _with_last_screen(ended: Ended, run: Run) -> Ended:
+    """What the app itself said, and where, tells a person more than what the run lacked."""
+    if not run.journal.steps:
+        return ended
+    own = [r for r in run.journal.steps if r.acted and r.acting.source not in ("recovery", "probe")]
+    lines = [ended.reason]
+    if said := next(filter(None, map(_said_by_app, reversed(own[-MOST_STEPS_BACK:]))), ""):
+        lines.insert(0, f"The app said: “{said}”.")
+    with suppress(DejatapError):
+        if title := title_of(run.watch.screen):
+            lines.append(f"It ended on the page “{title}”.")
+    picture = _picture(run)
+    return ended.model_copy(update={"reason": "\n".join(lines), "picture": picture})
+
+
+def _picture(run: Run) -> str:
+    """The ending stands without it, also where a limit or a stop cuts the capture short."""
+    with suppress(DejatapError, Halt):
+        if run.settings.screenshots != "never" and (picture := run.camera.picture()):
+            return run.journal.keep(pixels.to_webp(picture, KEPT_WIDTH))
+    return ""
+
+
+def _said_by_app(record: Record) -> str:
+    """A toast, or the little that a tap or a key brought up without leaving the page."""
+    assert record.acted
+    answered = record.acting.call.action in ("tap", "press") and len(record.acted.appeared) <= 2
+    stayed = record.acted.change in ("content", "dialog")
+    return record.acted.toast or (" ".join(record.acted.appeared) if answered and stayed else "")
 
 
 def _carry_on(run: Run, master: Master) -> Supervision:

@@ -21,6 +21,7 @@ from dejatap.devices import Driver
 from dejatap.errors import ActionError, InputError
 from dejatap.guard import Policy
 from dejatap.memory import Memory
+from dejatap.reasoning.models.waiting import MAY_GO_ON
 from dejatap.reasoning.protocol import Decision, Past, Reasoner
 from dejatap.runs.archive import Archive
 from dejatap.runs.events import Acting, Answered, Asked, Event, Recovering, Spent, Started, Status
@@ -169,9 +170,11 @@ class Run:
             raise Halt("failed", f"It reached its limit of {self.settings.max_tokens} tokens.")
         usage = self.reasoner.usage
         before, began = replace(usage), time.monotonic()
+        token = MAY_GO_ON.set(self.may_go_on)
         try:
             yield self.reasoner
         finally:
+            MAY_GO_ON.reset(token)
             if usage.calls != before.calls:
                 self.watch.outdate()
                 self.journal.append(

@@ -93,6 +93,11 @@ class Runner:
             )
         return self._device
 
+    def use(self, settings: Settings) -> None:
+        """For the runs to come. The device and the store stay as they are."""
+        if settings is not self.settings:
+            self.settings, self._reasoner = settings, None
+
     def close(self) -> None:
         self._opened.close()
         self._device = self._given
@@ -103,8 +108,7 @@ class Runner:
         """Carry out the order, with every round of it if it is a loop."""
         if not order.task.strip():
             raise InputError("The task is empty.", fix='Give one, such as "open Settings".')
-        if order.notify:
-            notifying.reachable_at(order.notify)
+        order = notifying.addressed(order, self.settings)
         carried = self.settings.model_dump(mode="json", include=_CARRIED, exclude_unset=True)
         order = without_secrets(order.model_copy(update={"settings": carried}))
         order = looping.where_left(order, self.archive)
@@ -114,8 +118,7 @@ class Runner:
         try:
             return looping.go_on(order, lap, partial(self._take, control=control), control)
         except DejatapError as error:
-            if order.notify:
-                notifying.loop_ended(order, str(error))
+            notifying.tell(order, self.settings, "dejatap: the loop has ended", str(error))
             raise
 
     def resume(
@@ -129,8 +132,7 @@ class Runner:
         self.archive.expire()
         journal = self.archive.open(run)
         order = journal.order.model_copy(update={"notify": notify})
-        if notify:
-            notifying.reachable_at(notify)
+        order = notifying.addressed(order, self.settings)
         if journal.is_over:
             if approve is not None or answer is not None:
                 status = journal.result().status
@@ -174,7 +176,8 @@ class Runner:
                 listeners = (*telemetry.listeners(), *control.listeners)
                 journal.listeners = [partial(each, journal) for each in listeners]
                 if order.notify:
-                    journal.listeners.append(partial(notifying.on_event, order, control, journal))
+                    alert = partial(notifying.on_event, order, settings, control, journal)
+                    journal.listeners.append(alert)
                 self._tell = lambda text: journal.append(Noted(text=secrets.redact(text)))
                 run = Run(
                     journal=journal,
@@ -183,7 +186,7 @@ class Runner:
                     reasoner=reasoner,
                     memory=memory,
                     archive=self.archive,
-                    actions=self.actions,
+                    actions=notifying.with_notify(self.actions, order, secrets),
                     secrets=secrets,
                     control=control,
                 )

@@ -16,6 +16,7 @@ def main() -> None:
     from dejatap.cli import output
     from dejatap.cli.app import app
 
+    output.catalogue.cache_clear()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

@@ -5,7 +5,20 @@ from typing import Annotated
 
 import typer
 
-from dejatap.cli import demo, fleet, mcp, memory, phones, running, runs, serve, skills, store
+from dejatap.cli import (
+    demo,
+    fleet,
+    mcp,
+    memory,
+    phones,
+    running,
+    runs,
+    schedule,
+    serve,
+    setup,
+    skills,
+    store,
+)
 
 app = typer.Typer(
     help="Operate an Android phone from a task in Chinese or English. "
@@ -16,6 +29,7 @@ app = typer.Typer(
 )
 for command in (
     demo.demo,
+    setup.setup,
     running.run,
     running.resume,
     running.loop,
@@ -29,6 +43,7 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(runs.app, name="runs")
+app.add_typer(schedule.app, name="schedule")
 app.add_typer(skills.app, name="skills")
 app.add_typer(memory.app, name="memory")
 app.add_typer(store.app, name="store")

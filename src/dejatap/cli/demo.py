@@ -2,14 +2,13 @@
 
 import json
 import tempfile
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import typer
 
 from dejatap.cli import flags, output
 from dejatap.cli.output import say
-from dejatap.cli.running import opened
 
 SHOP = "com.example.shop"
 ACTS = (
@@ -21,9 +20,11 @@ ACTS = (
 
 def demo(model: flags.Model = None, as_json: flags.Json = False) -> None:
     """Explore, replay and heal on the virtual phone. It needs no phone and no model."""
+    from dejatap.agent.runner import Runner
     from dejatap.cli.live import Live
     from dejatap.devices.android.virtual import private_adb
     from dejatap.runs.order import Order
+    from dejatap.settings import Saved, Settings
     from dejatap.sim import VirtualPhone
 
     results = []
@@ -31,7 +32,11 @@ def demo(model: flags.Model = None, as_json: flags.Json = False) -> None:
         home = Path(stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True)))
         stack.enter_context(private_adb())
         phone = stack.enter_context(VirtualPhone())
-        runner = stack.enter_context(opened(home=home, store="", device=phone.address, model=model))
+        settings = Settings.load(device=phone.address, model=model)
+        with Saved.changing(home) as saved:
+            saved.keys = Saved.at(settings.home).keys
+        apart = settings.model_copy(update={"home": home, "store": None})
+        runner = stack.enter_context(closing(Runner(apart)))
         for number, (title, task) in enumerate(ACTS, 1):
             if number == len(ACTS):
                 phone.update_app(SHOP)

@@ -22,7 +22,7 @@ MaxSteps = Annotated[int | None, Option(help="Fail after this many steps.")]
 Key = Annotated[str | None, Option(help="A second run with this key returns or resumes the first.")]
 Notify = Annotated[
     list[str] | None,
-    Option(metavar="URL", help="Tell this Apprise address when a person is needed."),
+    Option(metavar="URL|NAME", help="Where alerts go: an Apprise address, or its saved name."),
 ]
 Allow = Annotated[
     list[str] | None,

@@ -6,10 +6,11 @@ from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 import typer
+from rich.cells import set_cell_size
 
 from dejatap.agent.run import Control
 from dejatap.cli import output
-from dejatap.cli.output import Piece, say
+from dejatap.cli.output import Piece, plain, say, translated
 from dejatap.runs import events as e
 from dejatap.runs.journal import Journal
 from dejatap.runs.result import Result
@@ -56,7 +57,7 @@ def _step(journal: Journal, acted: e.Acted) -> list[Piece]:
     acting = record.acting
     return [
         (f"{acted.step:>3}  ", "dim"),
-        (f"{acting.source:<10}", _SOURCES.get(acting.source, "yellow")),
+        plain(set_cell_size(translated(acting.source), 10), _SOURCES.get(acting.source, "yellow")),
         " ".join(acting.call.describe().split()),
         (f"  [{record.committing.commit.kind}]" if record.committing else "", "bold red"),
         (f"  {acted.cause}" if acted.cause else "", "yellow"),
@@ -77,9 +78,9 @@ def show_result(result: Result, journal: Journal | None, aside: bool = False) ->
     answer = result.answer
     if answer is not None:
         text = answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)
-        say(("Answer: ", "bold"), text, aside=aside)
+        say(("Answer: ", "bold"), plain(text), aside=aside)
     if result.evidence:
-        say(("Evidence: ", "bold"), " · ".join(result.evidence), aside=aside)
+        say(("Evidence: ", "bold"), plain(" · ".join(result.evidence)), aside=aside)
     if result.reason:
         say(result.reason, aside=aside)
     if journal and not journal.is_over:
@@ -96,14 +97,14 @@ def show_way_on(run: str, asked: e.Asked | None, aside: bool = False) -> None:
 def _quote(shown: Sequence[str], aside: bool) -> None:
     """Every line is marked, so that a screen's text cannot pass for ours."""
     for line in "\n".join(shown).splitlines():
-        say(("  │ ", "dim"), line, aside=aside)
+        say(("  │ ", "dim"), plain(line), aside=aside)
 
 
 def _ask(asked: e.Asked) -> bool | str:
     say((asked.text, "bold yellow"), aside=True)
     _quote(asked.shown, aside=True)
     prompts = {"approval": "Go ahead? [y/N] ", "answer": "> ", "person": "Then press Enter. "}
-    print(prompts[asked.wants], end="", file=sys.stderr, flush=True)
+    print(translated(prompts[asked.wants]), end="", file=sys.stderr, flush=True)
     said = sys.stdin.readline()
     if not said:
         raise KeyboardInterrupt

@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,25 @@ from rich.table import Table
 from rich.text import Text
 
 from dejatap.errors import DejatapError, InputError
+from dejatap.language.catalogue import Catalogue, catalogue_for
 
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-Piece = str | tuple[str, str]
+Piece = str | tuple[str, str] | Text
+"""A message, one with its style, or `plain` text, which is not ours and is not translated."""
+
+
+@cache
+def catalogue() -> Catalogue:
+    from dejatap.settings import Settings
+
+    try:
+        return catalogue_for(Settings.load().language)
+    except DejatapError:
+        return catalogue_for("auto")
+
+
+def translated(message: str) -> str:
+    return catalogue().translate(message)
 
 
 def plain(text: str, style: str = "") -> Text:
@@ -22,14 +39,15 @@ def plain(text: str, style: str = "") -> Text:
 
 
 def say(*pieces: Piece, aside: bool = False) -> None:
-    """One line of plain or (text, style) pieces. An aside goes to standard error."""
-    parts = [plain(piece) if isinstance(piece, str) else plain(*piece) for piece in pieces]
+    """One line. An aside goes to standard error."""
+    styled = [(piece, "") if isinstance(piece, str) else piece for piece in pieces]
+    parts = [p if isinstance(p, Text) else plain(translated(p[0]), p[1]) for p in styled]
     Console(stderr=aside, soft_wrap=True).print(Text.assemble(*parts))
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]], empty: str) -> None:
     """The first column is a name to be copied, so it is never cut."""
-    grid = Table(*headings, box=None, pad_edge=False, header_style="bold")
+    grid = Table(*map(translated, headings), box=None, pad_edge=False, header_style="bold")
     for row in rows:
         grid.add_row(*(plain(str(cell)) for cell in row))
     if not grid.row_count:

@@ -12,7 +12,7 @@ from typer import Argument, Option
 
 from dejatap.cli import flags, output
 from dejatap.cli.output import say
-from dejatap.errors import InputError
+from dejatap.errors import Check, InputError
 
 
 def screen(
@@ -38,7 +38,7 @@ def screen(
     if as_json:
         output.as_json({"app": read.app, "text": text})
     else:
-        say(text)
+        say(output.plain(text))
 
 
 def devices(as_json: flags.Json = False) -> None:
@@ -60,8 +60,8 @@ def doctor(
     device: flags.Device = None, model: flags.Model = None, as_json: flags.Json = False
 ) -> None:
     """Check adb, the phone, the model and the store, and say how to mend what fails."""
-    from dejatap.cli.doctor import check_all
     from dejatap.settings import Settings
+    from dejatap.setup.doctor import check_all
 
     checks = check_all(Settings.load(device=device, model=model))
     if as_json:
@@ -73,12 +73,17 @@ def doctor(
                 "checks": [asdict(check) for check in checks],
             }
         )
+    else:
+        show_checks(checks)
+    raise typer.Exit(2 if any(check.ok is False for check in checks) else 0)
+
+
+def show_checks(checks: list[Check]) -> None:
     marks = {True: ("ok    ", "green"), False: ("FAIL  ", "bold red"), None: ("-     ", "dim")}
-    for check in () if as_json else checks:
-        say(marks[check.ok], (f"{check.name}: ", "bold"), check.detail)
+    for check in checks:
+        say(marks[check.ok], (check.name, "bold"), ": ", check.detail)
         if check.fix and not check.ok:
             say(f"      {check.fix}")
-    raise typer.Exit(2 if any(check.ok is False for check in checks) else 0)
 
 
 def sim(

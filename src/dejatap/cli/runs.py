@@ -33,7 +33,7 @@ def list_(
         [
             (
                 each.result.run,
-                each.status,
+                output.translated(each.status),
                 time.strftime("%Y-%m-%d %H:%M", time.localtime(each.started)),
                 each.result.steps.explored + each.result.steps.replayed,
                 each.result.model_calls,

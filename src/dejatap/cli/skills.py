@@ -53,7 +53,7 @@ def list_(as_json: flags.Json = False) -> None:
                 each["name"],
                 each["version"],
                 each["uses"],
-                "retired" if each["retired"] else each["successes"],
+                output.translated("retired") if each["retired"] else each["successes"],
                 " | ".join(each["says"]),
             )
             for each in skills
@@ -78,7 +78,7 @@ def show(name: Name, version: Version = None, as_json: flags.Json = False) -> No
     record = f"# {about['uses']} uses, smoothed success rate {about['rate']:.0%}, last used {last}"
     say((f"{record}, versions {versions}{', retired' * about['retired']}", "dim"))
     say((f"# key steps: {'; '.join(step.describe() for step in skill.key_steps)}", "dim"))
-    return say(dump_skill(skill).rstrip())
+    return say(output.plain(dump_skill(skill).rstrip()))
 
 
 @app.command()
@@ -123,8 +123,7 @@ def run(
         versions = load_skills(name)[:1]
     else:
         with remembered() as memory:
-            best = _named(memory, name)
-            versions = [best, *(each for each in memory.skills.versions(name) if each != best)]
+            versions = memory.skills.in_use(_named(memory, name).name)
     slots = {slot: value for slot, _, value in pairs}
     carry_out(ordering.order_for_skill(versions, slots, **options_in(context)), context)
 
@@ -174,6 +173,14 @@ def forget(name: Name) -> None:
     with remembered() as memory:
         memory.skills.forget(name)
     say(f"Forgot {name}.")
+
+
+@app.command()
+def rename(name: Name, new: Annotated[str, Argument(help="Its new name.")]) -> None:
+    """Give a skill another name. Its versions and its record go with it."""
+    with remembered() as memory:
+        memory.skills.rename(name, new)
+    say(f"Renamed {name} to {new}.")
 
 
 @app.command()

@@ -9,7 +9,7 @@ import typer
 
 from dejatap.cli import output
 from dejatap.cli.live import COLOURS, EXIT, cost_of
-from dejatap.cli.output import say
+from dejatap.cli.output import plain, say
 from dejatap.fleet.payloads import Standing, Timetable
 from dejatap.runs.result import Result
 
@@ -48,15 +48,15 @@ def show(standing: Standing, as_json: bool) -> None:
         say(f"{name} {result.run}: {cost_of(result)}")
         if (answer := result.answer) is not None:
             text = answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)
-            say(("Answer: ", "bold"), text)
+            say(("Answer: ", "bold"), plain(text))
         if result.evidence:
-            say(("Evidence: ", "bold"), " · ".join(result.evidence))
+            say(("Evidence: ", "bold"), plain(" · ".join(result.evidence)))
     if standing.reason:
         say(standing.reason)
     if asked := standing.question:
         # Every line is marked, so that a screen's text cannot pass for ours.
         for line in "\n".join(asked.shown).splitlines():
-            say(("  │ ", "dim"), line)
+            say(("  │ ", "dim"), plain(line))
         how = " --answer TEXT" if asked.wants == "answer" else ""
         command = f"dejatap fleet approve {shlex.quote(standing.id)} --question {asked.number}{how}"
         say("To go on: ", (command, "bold"), "   (or --deny)")
@@ -67,7 +67,7 @@ def show_timetable(table: Timetable, status: str, as_json: bool) -> None:
     if as_json:
         output.as_json(table.model_dump(exclude={"version"}) | {"status": status})
     else:
-        say((f"{table.id} is {status}", "bold"), f": {table.cron}  {table.task}")
+        say((f"{table.id} is {status}", "bold"), plain(f": {table.cron}  {table.task}"))
 
 
 def show_all(tasks: Sequence[Standing], tables: Sequence[Timetable], as_json: bool) -> None:

@@ -112,30 +112,44 @@ class History:
             versions.append(Version(key, number, record, self._sayings(record["skill"]), counted))
         return versions
 
+    @cached_property
+    def in_use(self) -> list[Version]:
+        """What a person wrote takes the place of all that came before it."""
+        return [version for version in self.versions if version.record["at"] >= self._last_written]
+
+    @property
+    def _last_written(self) -> int:
+        return max((v.record["at"] for v in self.versions if v.written), default=0)
+
     @property
     def retired(self) -> bool:
-        fresh = max(record["at"] for record in self._starts())
-        failures = [at for at in self.tally.failed if at > max(fresh, self.tally.last_success)]
+        """Learning the task again makes up for failures. Only a person undoes a person's mark."""
+        restored: int = self.records.get("restored", {}).get("at", 0)
+        fresh = max(restored, self.tally.last_success, *(v.record["at"] for v in self.versions))
+        failures = [at for at in self.tally.failed if at > fresh]
         marked: int = self.records.get("retired", {}).get("at", 0)
-        return marked > fresh or len(failures) >= tally.FAILURES_TO_RETIRE
+        by_hand = marked > max(restored, self._last_written)
+        return by_hand or len(failures) >= tally.FAILURES_TO_RETIRE
 
     def kind(self, kind: str) -> dict[str, Record]:
         return {key: record for key, record in self.records.items() if key.startswith(f"{kind}/")}
 
     def best_first(self, app_version: str = "") -> list[Version]:
-        return sorted(self.versions, key=lambda version: version.promise(app_version), reverse=True)
+        return sorted(self.in_use, key=lambda version: version.promise(app_version), reverse=True)
 
     def version_of(self, skill: Skill) -> Version | None:
-        key = version_key(skill)
-        same = [version for version in self.versions if version.key == key]
+        same = self.alike(skill)
         numbered = [version for version in self.versions if version.number == skill.version]
-        return next(iter(same + numbered), None)
+        return next(iter([v for v in same if v in numbered] + same + numbered), None)
+
+    def alike(self, skill: Skill) -> list[Version]:
+        """The versions that do the same, the latest first. They may differ in their words."""
+        key = version_key(skill)
+        same = [version for version in self.versions if version.key.partition("+")[0] == key]
+        return sorted(same, key=lambda version: -version.record["at"])
 
     def next_moment(self) -> int:
         return now(max([self.tally.last_use, *(r.get("at", 0) for r in self.records.values())]))
-
-    def _starts(self) -> list[Record]:
-        return [*self.kind("version").values(), self.records.get("restored", {"at": 0})]
 
     def _sayings(self, skill: Record) -> tuple[Saying, ...]:
         # An added wording means what the wording did that it was confirmed against.

@@ -51,25 +51,33 @@ class Library:
         name = mends.name if mends else skill.name if written else self._name_for(skill)
         history, key = self.history(name), version_key(skill)
         moment = history.next_moment()
-        same = next((version for version in history.versions if version.key == key), None)
+        alike = history.alike(skill)
+        same = next((v for v in alike if not written or _reads_as(v.skill, skill)), None)
         last = max((version.number for version in history.versions), default=0)
         records: dict[str, Record]
-        if same and not written:
-            records = {"restored": {"at": moment}, key: same.record | {"at": moment}}
+        if same:
+            key = same.key
+            records = {key: same.record | {"at": moment, "written": written or same.written}}
             for template in set(skill.says) - {saying.template for saying in same.sayings}:
                 records |= _wording(template, {}, same, moment)
         else:
             data = dump(skill) | {"name": name, "says": _own_says(skill, history, written)}
-            number = same.number if same else max(last + 1, skill.version if written else 1)
+            number = max(last + 1, skill.version if written else 1)
+            key += f"+{digest(data, number)}" if alike else ""
             records = {key: {"skill": data, "number": number, "at": moment, "written": written}}
         self._write(name, history, records)
-        saved = self._trim(name, keep=key).version_of(skill)
-        return saved.skill if saved else skill
+        saved = (found.skill for found in self._trim(name, keep=key).versions if found.key == key)
+        return next(saved, skill)
 
     def get(self, name: str, version: int | None = None) -> Skill | None:
         """That version, or the one that would be tried first."""
-        versions = self.history(name).best_first()
+        history = self.history(name)
+        versions = history.best_first() if version is None else history.versions
         return next((found.skill for found in versions if version in (None, found.number)), None)
+
+    def in_use(self, name: str) -> list[Skill]:
+        """The versions that a run may follow, the best first."""
+        return [version.skill for version in self.history(name).best_first()]
 
     def versions(self, name: str) -> list[Skill]:
         """Oldest first."""
@@ -130,6 +138,17 @@ class Library:
     def take_in(self, name: str, records: dict[str, Record]) -> None:
         """Records of the skill from another library."""
         self._write(name, self.history(name), records)
+
+    def rename(self, name: str, new: str) -> None:
+        """With its versions, wordings and counts. After a kill it has both names, never none."""
+        history = self._known(name)
+        if not new.strip() or self.history(new).versions:
+            raise InputError(f"The name {new!r} is empty or taken.", fix="Choose another.")
+        kept = {k: r for k, r in history.records.items() if k not in history.kind("listed")}
+        for key, record in history.kind("version").items():
+            kept[key] = record | {"skill": record["skill"] | {"name": new}}
+        self.take_in(new, kept)
+        self.forget(name)
 
     def retire(self, name: str) -> None:
         self._mark(name, "retired")
@@ -194,6 +213,10 @@ def _identity(app: str, template: str, owner: Skill | Version) -> str:
     wording = parse(template, owner.slots)
     slots = [(owner.slots[name].type, owner.slots[name].unit) for name in wording.names]
     return digest(app, wording.literals, slots)
+
+
+def _reads_as(stored: Skill, given: Skill) -> bool:
+    return stored == given.model_copy(update={"version": stored.version})
 
 
 def _own_says(skill: Skill, history: History, written: bool) -> list[str]:

@@ -71,7 +71,7 @@ class Recall:
         for history in map(self._library.history, self._library.index.fitting(task)):
             if not history.versions or history.retired:
                 continue
-            for version in history.versions:
+            for version in history.in_use:
                 for saying in version.sayings:
                     if found := fit(saying.template, task, version.slots):
                         yield _Fitting(history, version, saying, found)
@@ -89,7 +89,7 @@ class Recall:
         if not near:
             return Match("explore")
         first = near[0]
-        usable = {v.key: v for v in first.history.versions}
+        usable = {v.key: v for v in first.history.in_use}
         best, *others = _best_first(first.history, usable, version_of if first.may_serve else None)
         shortlist = (best.skill, *(n.history.best_first()[0].skill for n in near[1:SHORTLIST]))
         like = [

@@ -188,6 +188,8 @@ class Ended(Entry):
     reason: str = ""
     answer: JsonValue = None
     evidence: list[str] = []
+    picture: str = ""
+    """A reference to the last screen's picture, where the run gave up or learned."""
 
 
 Event = (

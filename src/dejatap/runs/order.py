@@ -7,6 +7,9 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from dejatap.actions.call import Call, CommitKind
 
+SCHEDULED = "schedule:"
+"""How the key of a schedule's run begins."""
+
 
 class Round(BaseModel):
     """A run's place in a loop."""
@@ -34,6 +37,8 @@ class Order(BaseModel):
     """Names only."""
     notify: tuple[str, ...] = Field((), exclude=True)
     """Never stored: these addresses hold tokens."""
+    alerts: tuple[str, ...] = ()
+    """The names of those addresses that were given by name."""
     hint: str = ""
     instructions: str = ""
     first: tuple[Call, ...] = ()

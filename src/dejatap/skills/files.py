@@ -7,12 +7,13 @@ import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from dejatap.devices.protocol import Key
 from dejatap.errors import InputError
 from dejatap.screen import Locator
 from dejatap.settings import read_text
@@ -154,6 +155,10 @@ class _Reading:
             # A misspelt key also leaves one missing; the misspelling is the cause.
             first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
             raise self.error(*_explained(first)) from None
+        for index, step in enumerate(skill.steps):
+            if odd := [s.press for s in step.walk() if s.press not in (None, *get_args(Key))]:
+                problem = f"has no key {odd[0]}; the keys are {', '.join(get_args(Key))}"
+                raise self.error(("steps", index, "press"), problem)
         if not skill.done_when and not skill.goals:
             raise self.error(("done_when",), "is missing; say what the screen shows at the end")
         return skill

@@ -123,6 +123,15 @@ class AdbServer:
         except (OSError, ValueError):
             return ""
 
+    def pair(self, address: str, code: str) -> str:
+        """What the server says to `adb pair`; nothing if the other end keeps it waiting."""
+        try:
+            return self._ask(f"host:pair:{code}:{address}")
+        except Refused as error:
+            return error.message
+        except (OSError, ValueError):
+            return ""
+
     def disconnect(self, address: str) -> None:
         with suppress(OSError, ValueError, Refused):
             self._ask(f"host:disconnect:{address}")

@@ -1,7 +1,7 @@
 """The link to an endpoint: waits out what will pass, and names what is set up wrongly."""
 
 from collections.abc import Callable
-from time import sleep
+from functools import partial
 from typing import TYPE_CHECKING
 
 from dejatap.errors import DejatapError, ModelError, ModelUnreachable, SetupError
@@ -10,6 +10,7 @@ from dejatap.reasoning.models.faults import Fault, fault_of
 from dejatap.reasoning.models.prompt import Prompt
 from dejatap.reasoning.models.providers import Endpoint, Way
 from dejatap.reasoning.models.replies import Json
+from dejatap.reasoning.models.waiting import awaited, sleep
 from dejatap.settings import Settings
 
 if TYPE_CHECKING:
@@ -53,10 +54,10 @@ class Link:
         sampling = prompt.sampling if isinstance(self._source, Endpoint) else {}
         tries = 0
         while True:
+            parameters = {**sampling, **self._parameters}
+            outcome = awaited(partial(exchange, self._client, prompt, way, schema, parameters))
             try:
-                answer = exchange(
-                    self._client, prompt, way, schema, {**sampling, **self._parameters}
-                )
+                answer = outcome.result()
             except DejatapError:
                 raise
             except Exception as error:  # Clients share no base class.

@@ -12,7 +12,7 @@ from urllib.parse import unquote, unquote_to_bytes, urlsplit
 
 from dejatap.errors import SetupError
 from dejatap.reasoning.models.proxies import Proxy, proxy_for
-from dejatap.settings import Settings, dotenv
+from dejatap.settings import Saved, Settings, dotenv
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -135,7 +135,8 @@ class Endpoint:
     def key(self) -> str:
         if self.settings.api_key:
             return self.settings.api_key.get_secret_value().strip()
-        return _variable(*self.provider.variables)
+        saved = Saved.at(self.settings.home).keys
+        return _variable(*self.provider.variables) or saved.get(self.url, "")
 
     @property
     def proxy(self) -> Proxy | None:
@@ -147,7 +148,7 @@ class Endpoint:
         if not key and not self.provider.local and self.url == self.provider.url:
             raise SetupError(
                 f"There is no key for {self.provider.name}.",
-                fix=f"Set {self.key_variable} in the environment or in .env.",
+                fix=f"Set {self.key_variable} in the environment or .env, or run `dejatap setup`.",
             )
         if not (key.isascii() and key.isprintable()):
             raise SetupError(

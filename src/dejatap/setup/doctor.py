@@ -1,4 +1,4 @@
-"""The checks behind `dejatap doctor`."""
+"""The checks behind `dejatap doctor` and the console's set-up page."""
 
 import re
 import sqlite3
@@ -20,7 +20,10 @@ _QUERY = re.compile(r"""(://[^\s?#]*)[?#]\S*?(?=[.,:'"]*(?:\s|$))""")
 
 
 def check_all(settings: Settings) -> list[Check]:
-    checks = [*_device(settings), *check_model(settings), *_store(settings)]
+    return public([*_device(settings), *check_model(settings), *_store(settings)])
+
+
+def public(checks: list[Check]) -> list[Check]:
     return [replace(each, detail=_public(each.detail), fix=_public(each.fix)) for each in checks]
 
 
