@@ -39,7 +39,12 @@ def runner_on(phone: VirtualPhone, home: Path, script: Scripted | None = None) -
         if script:
             model = {"model": "scripted", "base_url": opened.enter_context(Endpoint(script)).url}
         settings = Settings(
-            home=home, device=phone.address, patience=PATIENCE, screenshots="never", **model
+            learn="steps",
+            home=home,
+            device=phone.address,
+            patience=PATIENCE,
+            screenshots="never",
+            **model,
         )
         yield opened.enter_context(closing(Runner(settings)))
 

@@ -183,7 +183,7 @@ def opened(
 ) -> Iterator[Runner]:
     """A runner with that scripted model, or with none."""
     with ExitStack() as stack:
-        settings = {"patience": PATIENCE, "screenshots": "never", **more}
+        settings = {"patience": PATIENCE, "screenshots": "never", "learn": "steps", **more}
         if script:
             endpoint = stack.enter_context(Endpoint(script))
             # Kept requests would count as the loop's memory.

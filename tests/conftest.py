@@ -29,6 +29,8 @@ def _own_settings(monkeypatch, tmp_path, request):
     for name in [name for name in os.environ if name.startswith(("DEJATAP_", "OTEL_"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("DEJATAP_HOME", str(tmp_path / "home"))
+    # Most scripted models write no program. The tests of programs set this back.
+    monkeypatch.setenv("DEJATAP_LEARN", "steps")
     chooses = {"each_store", "sqlite_only"} & set(request.fixturenames)
     if os.environ.get("TEST_STORE") == "postgres" and not chooses:
         request.getfixturevalue("in_postgres")

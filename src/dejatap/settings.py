@@ -128,6 +128,8 @@ class Settings(BaseSettings):
     prompt_tokens: int = Field(6000, ge=1500)
     vision: Vision = "auto"
 
+    learn: Literal["programs", "steps"] = "programs"
+
     max_steps: int = Field(100, ge=1)
     max_failures: int = Field(3, ge=1)
     max_seconds: float = Field(3600, gt=0)

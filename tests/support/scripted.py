@@ -16,6 +16,7 @@ PURPOSES = {
     "You review": "review",
     "An agent failed": "reflect",
     "A phone agent has": "confirm",
+    "A phone agent finished": "write",
     "Pick the one": "choose",
     "Write the text": "compose",
     "Answer the question": "read",
@@ -118,6 +119,9 @@ class Scripted:
 
     def _reflect(self, request):
         return {"wrong": "It failed.", "cause": "Unknown.", "instead": "Try again."}
+
+    def _write(self, request):
+        return {"about": "The script writes no program."}
 
     def _confirm(self, request):
         return {"fits": False}

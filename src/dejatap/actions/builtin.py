@@ -2,9 +2,9 @@
 
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
-from dejatap.actions import entry, scrolling
+from dejatap.actions import entry, lists, scrolling
 from dejatap.actions.registry import Registry
 from dejatap.actions.scrolling import Direction
 from dejatap.actions.watch import Watch
@@ -69,6 +69,13 @@ def set_(watch: Watch, target: Element, on: bool) -> None:
 @BUILTIN.action("one page towards that side")
 def scroll(watch: Watch, direction: Direction = "down", target: Element | None = None) -> None:
     scrolling.page(watch, direction, target)
+
+
+@BUILTIN.action("scrolls a list to both ends and gives all its rows; to count, sum or compare")
+def read_list(
+    watch: Watch, target: Element | None = None, direction: Direction = "down"
+) -> JsonValue:
+    return lists.read_whole(watch, direction, target)
 
 
 @BUILTIN.action("scrolls until that text shows")

@@ -62,6 +62,15 @@ class Action:
         return self._parameter_typed(Element, Element | None) is not None
 
     @property
+    def target_name(self) -> str | None:
+        return self._parameter_typed(Element, Element | None)
+
+    @property
+    def parameters(self) -> list[str]:
+        """Those that a caller gives, in order."""
+        return [name for name, (kind, _) in self._parameters.items() if kind is not Watch]
+
+    @property
     def needs_target(self) -> bool:
         return self._parameter_typed(Element) is not None
 

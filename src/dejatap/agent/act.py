@@ -23,7 +23,7 @@ from dejatap.runs.journal import OverSpent
 from dejatap.screen import Element, Screen
 
 # Taking one of these a second time leaves the phone as the first time did.
-_REPEATABLE = ("open_app", "close_app", "set", "scroll", "scroll_to", "wait", "read")
+_REPEATABLE = ("open_app", "close_app", "set", "scroll", "scroll_to", "read_list", "wait", "read")
 
 
 def send(work: Work, run: Run) -> Cleared | None:
@@ -132,8 +132,8 @@ def _perform(call: Call, element: Element | None, run: Run) -> JsonValue:
     assert action
     run.watch.sent_on = None
     if action.touches_device:
-        action(run.watch, element, call.args)
-        return None
+        seen: JsonValue = action(run.watch, element, call.args)
+        return seen
     args = {
         name: run.secrets.reveal(value) if isinstance(value, str) else value
         for name, value in call.args.items()

@@ -47,7 +47,21 @@ def rule_on(view: View) -> Through | Move:
         if work.errand or dropped.idle > MOST_IDLE:
             return Finish(stuck(str(error)), work=dropped)
         return Wait(work=dropped.but(outcome=None))
+    if step.unproven and (question := _first_time(step.call, ruling, run)):
+        return moves.Ask(question)
     return _obey(view, step, ruling, element)
+
+
+def _first_time(call: Call, ruling: object, run: Run) -> Asked | None:
+    """Text on a screen may have steered what a model wrote, so --allow does not hold here."""
+    action = run.actions.get(call.action)
+    text = f"The skill has never been seen to do this: {call.describe()}. Go on?"
+    asked = Asked(wants="approval", text=text, subject=f"step {len(run.journal.steps) + 1}")
+    if isinstance(ruling, Go) and ruling.commit:
+        asked = approval(ruling.commit, text)
+    elif not isinstance(ruling, Go) or action is None or action.touches_device:
+        return None
+    return None if asked.subject in unused_yes(run) else asked
 
 
 def _aim(step: Pending, run: Run, decided_on: Screen | None) -> Element | None:

@@ -40,14 +40,14 @@ def see_through(run: Run, master: Master, said: Answered | None) -> None:
         ended, go_on = _ending(error)
         if go_on and ended.final and run.journal.last(Answered) is not run.journal.events[-1]:
             ended = _with_last_screen(ended, run)
-        run.camera.close()
+        run.close()
         reason = run.secrets.redact(ended.reason)
         run.journal.end(ended.model_copy(update={"reason": reason}))
         if not go_on:
             raise
     else:
         picture = _picture(run) if run.journal.all(Learned) else ""
-        run.camera.close()
+        run.close()
         _own_up_to_once(run)
         ended = Ended(status="done", answer=state.answer, evidence=state.evidence)
         run.journal.end(ended.model_copy(update={"picture": picture}))

@@ -9,7 +9,9 @@ from dejatap.agent.state import Work
 from dejatap.reasoning.protocol import Review
 from dejatap.runs.journal import Record
 from dejatap.screen import Screen, compare, fold
+from dejatap.screen.items import lines_of, texts_of
 from dejatap.screen.obstacles import obstacle
+from dejatap.screen.text import says
 
 CLOSED = "The form closed with no error. The app gives no other sign."
 CROPPED = "The screenshot shows it; the run keeps that part."
@@ -105,15 +107,25 @@ def _quotes(
         before = run.journal.screen(earlier[-1].acting.before)
         old = {record.acting.content for record in earlier}
         fresh = [screen for screen in screens if screen.digest not in old]
-        if not any(_times(q, screen) > _times(q, before) for q in held for screen in fresh):
+        if not any(_is_new(q, screen, before) for q in held for screen in fresh):
             return Refused("Each quote was there before the commit too. Quote something new.")
     if not steps and not work.goal.question and not any(_bears_on(q, work) for q in held):
         return Refused("No step was taken, and no quote has to do with the goal.")
     return held
 
 
-def _times(quote: str, screen: Screen) -> int:
-    return max(sum(fold(quote) in fold(text) for text in screen.texts()), screen.shows(quote))
+def _is_new(quote: str, screen: Screen, before: Screen) -> bool:
+    """The text shows more often than it did, or its row's switch or tab is in another state."""
+
+    def times(on: Screen) -> int:
+        return max(sum(fold(quote) in fold(text) for text in on.texts()), on.shows(quote))
+
+    def states(on: Screen) -> list[object]:
+        rows = (line for line in lines_of(on) if says(texts_of(line), quote))
+        return [(item.checked, item.selected) for line in rows for item in line]
+
+    now, then = states(screen), states(before)
+    return times(screen) > times(before) or (len(now) == len(then) and now != then)
 
 
 def _bears_on(quote: str, work: Work) -> bool:

@@ -3,19 +3,22 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from dejatap.actions.call import Taken
-from dejatap.agent.run import Run
+from dejatap.agent import programs
+from dejatap.agent.run import Halt, Run
 from dejatap.agent.state import Reviewing, Supervision
 from dejatap.errors import ActionError, DeviceLost
 from dejatap.learning import Success, learn, learn_plan
 from dejatap.learning.interruptions import with_popups_marked
-from dejatap.runs.events import Asked, Learned
+from dejatap.runs.events import Asked, Learned, Noted
 from dejatap.runs.journal import Journal, Record
 from dejatap.screen import Screen
 from dejatap.skills.skill import Skill
 
 _FOUND = ("explored", "healed")
+WRITING = "The task is done. Writing it as a program."
 NEXT_ITEM = "the next item that the task applies to"
 
 
@@ -25,27 +28,69 @@ def app_version(run: Run, app: str) -> str:
     return ""
 
 
-def from_goal(state: Supervision, review: Reviewing, run: Run) -> None:
+def from_goal(state: Supervision, review: Reviewing, run: Run) -> list[Reviewing]:
+    """Gives the goal back if it waits to be learned with the whole task, as one program."""
     work = review.work
-    records = [r for r in run.steps_of(work.index) if r.acting.source not in ("probe", "given")]
+    records = _records(review, run)
     followed = run.skill(work.skills[0]) if work.skills else None
     found = any(record.acting.source in _FOUND for record in records)
     if followed:
         run.memory.skills.record(followed, not found, app_version(run, followed.app))
-    if not found and not any(record.acting.source == "dismissal" for record in records):
-        return
+    if found or any(record.acting.source == "dismissal" for record in records):
+        run.memory.maps.note(with_popups_marked(_taken(review, run)))
+    if not review.reviewed:
+        return []
+    if run.mode.writes_programs and state.extent == "task":
+        return [review]
+    _learn_steps(state, review, run)
+    return []
+
+
+def _records(review: Reviewing, run: Run) -> list[Record]:
+    return [r for r in run.steps_of(review.work.index) if r.acting.source not in ("probe", "given")]
+
+
+def _taken(review: Reviewing, run: Run) -> list[Taken]:
+    work, records = review.work, _records(review, run)
     picks = [record.acting.step for record in run.handled.picks()] if run.order.round else []
     run.camera.wait()
     steps = trace(run.journal, records, run.journal.screen(review.claimed_on), picks)
     # Steps of a version that was left are none of this one's.
-    steps = [
+    return [
         replace(step, origin=None) if record.acting.step <= work.switched else step
         for step, record in zip(steps, records, strict=True)
     ]
-    run.memory.maps.note(with_popups_marked(steps))
-    if found and review.reviewed:
-        kept = steps[len(records) - len(_since_restart(records)) :]
+
+
+def _learn_steps(state: Supervision, review: Reviewing, run: Run) -> None:
+    records, skills = _records(review, run), review.work.skills
+    followed = run.skill(skills[0]) if skills else None
+    if any(r.acting.source in _FOUND for r in records) and not (followed and followed.program):
+        kept = _taken(review, run)[len(records) - len(_since_restart(records)) :]
         _learn(state, review, run, with_popups_marked(kept), followed)
+
+
+def _write_program(state: Supervision, run: Run) -> bool:
+    """Its failure changes nothing about the run, which is done."""
+    followed = run.skill(state.recalled[0]) if state.recalled else None
+    trace = programs.trace_of(run.journal, state.answer)
+    app = followed.app if followed else trace.screens[-1].app
+    trace = trace.model_copy(update={"values": state.slots, "app_version": app_version(run, app)})
+    if not (trace.steps or trace.answer is not None):
+        return False
+    run.journal.append(Noted(text=WRITING))
+    writer = programs.Writer(run.memory, run.actions, partial(run.thinking, "write"))
+    try:
+        saved = writer.learn(trace, followed, run.order.answer_schema)
+    except Halt as halt:
+        saved = halt.reason
+    if isinstance(saved, str):
+        run.journal.append(Noted(text=f"No program was kept. {saved}"))
+        return False
+    if saved is not followed:
+        run.memory.skills.record(saved, True, saved.app_version)
+        run.journal.append(Learned(skill=saved.name, version=saved.version))
+    return True
 
 
 def _learn(
@@ -86,6 +131,11 @@ def from_task(state: Supervision, run: Run) -> None:
         run.memory.skills.record(recalled, True)
     if recalled and state.confirmed and _may_add_wording(recalled, run):
         run.memory.skills.add_wording(recalled, run.order.task, state.slots)
+    # A task that leans on an earlier one means something else the next time.
+    if state.reached and not state.plan.refers_back and _write_program(state, run):
+        return
+    for review in state.reached:
+        _learn_steps(state, review, run)
     if not recalled and not state.plan.refers_back and run.journal.steps:
         goals = [goal.text for goal in state.plan.goals]
         if plan := learn_plan(run.order.task, goals, state.plan.values, run.journal.run):

@@ -122,7 +122,7 @@ def learn(state: Supervision, run: Run) -> Supervision:
     done, answer = state.review.work, state.review.work.outcome.answer
     run.handled.mark()
     if not run.mode.replay_only:
-        learning.from_goal(state, state.review, run)
+        state.reached += learning.from_goal(state, state.review, run)
     state.evidence += state.review.evidence
     state.notes = done.notes
     if answer is not None:
@@ -231,7 +231,7 @@ class Master:
 def _open_app(work: Work, run: Run) -> Work:
     """The Worker's first round, if all that it does is to open the skill's app."""
     known = run.skill(work.skills[0])
-    if not known.steps[0].open_app or run.watch.screen.app == known.app:
+    if not known.opens_app or run.watch.screen.app == known.app:
         return work
     loading = threading.Thread(target=import_module, args=["langgraph.graph"], daemon=True)
     nodes = iter(("observe", "decide", "guard", "act", "check"))

@@ -1,6 +1,8 @@
 """From what a caller gives to a checked `Order`."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
@@ -12,10 +14,12 @@ from dejatap.errors import ActionError, InputError
 from dejatap.runs.archive import Archive
 from dejatap.runs.order import Order
 from dejatap.screen import Bounds, Locator
+from dejatap.settings import read_text
 from dejatap.skills.files import dump_skill
 from dejatap.skills.skill import Skill
 from dejatap.skills.wording import fill
 
+_A_SCHEMA = 'Write one such as {"type": "array", "items": {"type": "string"}}.'
 _LISTS = ("allow", "only_apps", "secrets", "notify")
 
 
@@ -37,6 +41,20 @@ def order_of(task: str, **options: Any) -> Order:
             f"{str(first['loc'][0]).replace('_', '-')} cannot be {first['input']!r}.",
             fix=f"{first['msg']}.",
         ) from None
+
+
+def schema_in(path: Path) -> dict[str, Any]:
+    import jsonschema
+
+    try:
+        schema = json.loads(read_text(path))
+        jsonschema.Draft202012Validator.check_schema(schema)
+    except (ValueError, RecursionError, jsonschema.SchemaError) as error:
+        cause = error.message if isinstance(error, jsonschema.SchemaError) else error
+        raise InputError(f"{path} is no JSON Schema: {cause}.", fix=_A_SCHEMA) from None
+    if not (isinstance(schema, dict) and schema):
+        raise InputError(f"{path} says nothing of the answer.", fix=_A_SCHEMA)
+    return schema
 
 
 def keyed_on(order: Order, phone: str, archive: Archive, among_others: bool) -> Order:

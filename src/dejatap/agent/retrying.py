@@ -33,7 +33,7 @@ def next_try(state: Supervision, run: Run) -> Work:
     if not (sent or state.review):
         return _started_over(again, run, state.failure)
     run.journal.append(Recovering(level=1, cause=state.failure))
-    return again.but(cursor=None) if state.review and run.mode.has_model else again
+    return again.but(cursor=None, answers=None) if state.review and run.mode.has_model else again
 
 
 def app_of(work: Work, run: Run) -> str:
@@ -51,7 +51,7 @@ def app_of(work: Work, run: Run) -> str:
 def carry_over(earlier: Work, work: Work) -> Work:
     """What a new plan keeps of the try before it. The skill has had its chances."""
     work = work.but(queue=earlier.queue, notes=earlier.notes, warning=earlier.warning)
-    return work.but(cursor=None) if earlier.skills else work
+    return work.but(cursor=None, answers=None) if earlier.skills else work
 
 
 def _started_over(work: Work, run: Run, cause: str) -> Work:
@@ -59,7 +59,14 @@ def _started_over(work: Work, run: Run, cause: str) -> Work:
     app = app_of(work, run)
     if queue := recovery.restart(View(work, run), app):
         run.journal.append(Recovering(level=2, cause=cause))
-    if work.skills and not any(record.acting.lasting for record in run.steps_of(work.index)):
+    if work.answers is not None:
+        # The program has had its own fresh start.
+        work = work.but(answers=None)
+    elif (
+        work.skills
+        and not run.skill(work.skills[0]).program
+        and not any(record.acting.lasting for record in run.steps_of(work.index))
+    ):
         return work.but(queue=queue, cursor=skill.start(run.skill(work.skills[0]), work, run))
     return work.but(queue=queue, heading=_last_good_screen(work, run, app))
 

@@ -28,7 +28,9 @@ def judge(state: Reviewing, run: Run) -> Reviewing:
         _conclude(state, run, Review("not_done", doubt), [], run.watch.screen)
         return state
     shown = shown and not doubt
-    if shown and not any(r.acting.source == "healed" for r in run.steps_of(work.index)):
+    helped = any(r.acting.source == "healed" for r in run.steps_of(work.index))
+    new_way = work.outcome.unproven and run.mode.has_model and not run.mode.replay_only
+    if shown and not (helped or new_way):
         return _by_skill(state, run)
     run.watch.until(lambda screen: not is_loading(screen))
     case = _case(state, run, run.watch.screen)
@@ -136,6 +138,7 @@ def _conclude(state: Reviewing, run: Run, review: Review, held: list[str], seen:
             evidence=held,
             picture=run.journal.keep(crop) if crop else "",
             screen=run.journal.keep_screen(seen),
+            clock=run.now if run.mode.has_model else None,
         )
     )
 

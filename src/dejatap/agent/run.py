@@ -29,6 +29,7 @@ from dejatap.runs.journal import Journal, Record
 from dejatap.runs.result import Result
 from dejatap.screen import Element, Screen
 from dejatap.settings import Settings
+from dejatap.skills.program.execution import Execution
 from dejatap.skills.skill import Skill
 
 # Answers with no step between them. After that they come from a program, or do not help.
@@ -77,6 +78,7 @@ class Mode:
     replay_only: bool
     one_action: bool
     in_loop: bool
+    writes_programs: bool
 
 
 @dataclass
@@ -98,6 +100,10 @@ class Run:
             replay_only=self.order.replay_only,
             one_action=self.order.extent == "action",
             in_loop=self.order.round is not None,
+            # A round is told apart from earlier ones by the rows that its steps picked.
+            writes_programs=self.reasoner.name != "rules"
+            and self.settings.learn == "programs"
+            and self.order.round is None,
         )
         self.watch = Watch(
             self.device,
@@ -116,6 +122,9 @@ class Run:
         self.before_picture: Future[bytes | None] | None = None
         self.opening: tuple[int, Screen, Decision] | None = None
         """The decision that came with the plan: after how many steps, and on which screen."""
+        self.execution: Execution | None = None
+        """The program that is being followed, where it stands in this process."""
+        self._covered: dict[str, set[int]] = {}
         self._skills: dict[str, Skill] = {}
         self._deadline = (
             time.monotonic() + self.settings.max_seconds - self.journal.result().seconds
@@ -222,6 +231,17 @@ class Run:
         if reference not in self._skills:
             self._skills[reference] = Skill.model_validate_json(self.journal.kept(reference))
         return self._skills[reference]
+
+    def covered(self, skill: Skill) -> set[int]:
+        """The lines of a program that its traces bear out."""
+        if skill.program not in self._covered:
+            self._covered[skill.program] = self.memory.traces.covered(skill)
+        return self._covered[skill.program]
+
+    def close(self) -> None:
+        self.camera.close()
+        if self.execution:
+            self.execution.close()
 
     def steps_of(self, goal: int) -> list[Record]:
         return [record for record in self.journal.steps if record.acting.goal == goal]

@@ -45,6 +45,10 @@ class Pending(Frozen):
     then: Cursor | None = None
     """The place in the skill, once it has worked."""
     keeps: str | None = None
+    readings: list[JsonValue] | None = None
+    """For a program's step: what it was told since its last one."""
+    unproven: bool = False
+    """No trace covers the line that asks for it, so what cannot be undone needs a yes."""
     thought: str = ""
     expect: str = ""
     reply: str = ""
@@ -107,6 +111,8 @@ class Outcome(BaseModel):
     reason: str = ""
     answer: JsonValue = None
     evidence: list[str] = []
+    unproven: bool = False
+    """A program got here by a line that no trace covers."""
     foreseen: bool = False
     """It was claimed before the last steps were taken, so to be wrong is no failed try."""
 
@@ -132,6 +138,8 @@ class Work(Frozen):
     cursor: Cursor | None = None
     earlier: Cursor | None = None
     """Where the cursor stood before the last replayed step."""
+    answers: list[JsonValue] | None = None
+    """The place in a program: all that it has been told."""
     following: bool = True
     heading: Signature | None = None
 
@@ -160,8 +168,12 @@ class Work(Frozen):
     outcome: Outcome | None = None
 
     @property
+    def has_skill(self) -> bool:
+        return self.cursor is not None or self.answers is not None
+
+    @property
     def is_following(self) -> bool:
-        return self.cursor is not None and self.following
+        return self.has_skill and self.following
 
     @property
     def failure(self) -> str:
@@ -204,6 +216,8 @@ class Supervision(BaseModel):
     review: Reviewing | None = None
     failure: str = ""
     replan: bool = False
+    reached: list[Reviewing] = []
+    """The goals that have yet to be learned from."""
     notes: list[str] = []
     answer: JsonValue = None
     evidence: list[str] = []

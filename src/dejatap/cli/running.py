@@ -95,6 +95,9 @@ def run(
     secret: flags.Secret = None,
     notify: flags.Notify = None,
     hint: flags.Hint = "",
+    output_schema: Annotated[
+        Path | None, Option(metavar="FILE", help="A JSON Schema that the answer must fit.")
+    ] = None,
     as_json: flags.Json = False,
 ) -> None:
     """Carry out a task: by a skill where one fits, else by exploring."""
@@ -107,7 +110,9 @@ def run(
             (f"{column[0]} is taken as it stands. --each FILE would fill it in.", "yellow"),
             aside=True,
         )
-    carry_out(ordering.order_of(task, **options_in(context)), context, looping.as_loop)
+    schema = ordering.schema_in(output_schema) if output_schema else None
+    order = ordering.order_of(task, answer_schema=schema, **options_in(context))
+    carry_out(order, context, looping.as_loop)
 
 
 def loop(

@@ -10,7 +10,7 @@ from typer import Argument, Option
 from dejatap.cli import flags, output
 from dejatap.cli.memory import remembered
 from dejatap.cli.output import say
-from dejatap.cli.running import carry_out, options_in
+from dejatap.cli.running import carry_out, opened, options_in
 from dejatap.errors import InputError
 
 if TYPE_CHECKING:
@@ -77,7 +77,8 @@ def show(name: Name, version: Version = None, as_json: flags.Json = False) -> No
     last = f"{about['last_used']:%Y-%m-%d}" if about["last_used"] else "never"
     record = f"# {about['uses']} uses, smoothed success rate {about['rate']:.0%}, last used {last}"
     say((f"{record}, versions {versions}{', retired' * about['retired']}", "dim"))
-    say((f"# key steps: {'; '.join(step.describe() for step in skill.key_steps)}", "dim"))
+    if not skill.program:
+        say((f"# key steps: {'; '.join(step.describe() for step in skill.key_steps)}", "dim"))
     return say(output.plain(dump_skill(skill).rstrip()))
 
 
@@ -126,6 +127,50 @@ def run(
             versions = memory.skills.in_use(_named(memory, name).name)
     slots = {slot: value for slot, _, value in pairs}
     carry_out(ordering.order_for_skill(versions, slots, **options_in(context)), context)
+
+
+@app.command()
+def learn(
+    run: Annotated[str, Argument(help="A run that was done.", show_default=False)],
+    model: flags.Model = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Have the model write a past run as a program. No phone is used."""
+    from contextlib import nullcontext
+
+    from dejatap.agent import programs
+    from dejatap.reasoning import reasoner_for
+
+    with opened(model=model) as runner:
+        if not runner.settings.model:
+            raise InputError("Writing a program needs a model.", fix="Give one with --model.")
+        reasoner = reasoner_for(runner.settings.model, runner.settings, "", lambda text: None)
+        writer = programs.Writer(runner.memory, runner.actions, lambda: nullcontext(reasoner))
+        skill = programs.learn_from(runner.archive.open(run), writer)
+    if as_json:
+        calls = reasoner.usage.calls
+        return output.as_json({"name": skill.name, "version": skill.version, "calls": calls})
+    return say(f"Learned {skill.name} v{skill.version}")
+
+
+@app.command()
+def verify(
+    name: Annotated[str | None, Argument(help="A skill's name. Else every program.")] = None,
+    as_json: flags.Json = False,
+) -> None:
+    """Run programs against their traces, with no phone and no model."""
+    from dejatap.agent.programs import fault_of
+
+    with opened() as runner:
+        memory = runner.memory
+        skills = [_named(memory, name)] if name else [s for s in memory.skills.all() if s.program]
+        faults = {skill.name: fault_of(skill, memory, runner.actions) for skill in skills}
+    if as_json:
+        output.as_json([{"name": key, "fault": fault} for key, fault in faults.items()])
+    else:
+        rows = [(key, fault or "verified") for key, fault in faults.items()]
+        output.table(("skill", "against its traces"), rows, "No skill is a program yet.")
+    raise typer.Exit(any(faults.values()))
 
 
 @app.command()

@@ -24,6 +24,11 @@ _WRITTEN = (
     rf"(?P<d>\d{{1,2}})(?:st|nd|rd|th)?(?:of)?(?P<m>{_MONTH})(?:,?(?P<y>\d{{4}}))?",
 )
 
+_TIME = re.compile(
+    rf"(?P<part>凌晨|早上|上午|中午|下午|傍晚|晚上)?(?P<h>{_NUMBER})"
+    rf"(?:(?P<mark>[:点时])(?P<m>{_NUMBER}|半)?分?)?(?P<half>am|pm)?"
+)
+
 # As for strftime. The fullest come first, and where two
 # write one day alike, the more usual.
 FORMATS = (
@@ -34,8 +39,11 @@ FORMATS = (
 )
 
 
-def day_of(value: str, today: date) -> date | None:
-    """The day that the words name. "Next Friday" names none: people disagree about it."""
+def day_of(value: str, today: date, past: bool = False) -> date | None:
+    """The day that the words name. "Next Friday" names none: people disagree about it.
+
+    A date with no year is the next such day, or with `past` the last.
+    """
     text = fold(value)
     if text in meanings("days"):
         return today + timedelta(int(meanings("days")[text]))
@@ -43,11 +51,28 @@ def day_of(value: str, today: date) -> date | None:
         days = _whole(found[1] or found[2])
         return None if days is None else today + timedelta(days)
     text = text.replace(" ", "")
-    return _weekday(text, today) or _calendar_day(text, today)
+    return _weekday(text, today) or _calendar_day(text, today, past)
 
 
 def is_day(value: str) -> bool:
     return day_of(value, date(2000, 1, 1)) is not None
+
+
+def time_of(value: str) -> str | None:
+    """A time of day as HH:MM: 7:30, 7:30 pm, 7点半, 晚上八点."""
+    found = _TIME.fullmatch(fold(value).replace(" ", ""))
+    if not found or not (found["mark"] or found["half"]):
+        return None
+    hour, minute = _whole(found["h"]), 30 if found["m"] == "半" else _whole(found["m"] or "0")
+    if hour is None or minute is None:
+        return None
+    if found["half"] in ("am", "pm") or found["part"] in ("凌晨", "下午", "傍晚", "晚上"):
+        if found["part"] == "晚上" and hour == 12:
+            return None
+        hour = hour % 12 + 12 * (found["half"] == "pm" or found["part"] not in (None, "凌晨"))
+    elif found["part"] == "中午" and hour < 3:
+        hour += 12
+    return f"{hour:02}:{minute:02}" if hour < 24 and minute < 60 else None
 
 
 def write_day(day: date, form: str) -> str:
@@ -85,18 +110,19 @@ def _weekday(text: str, today: date) -> date | None:
     return today + timedelta((weekday - today.weekday()) % 7)
 
 
-def _calendar_day(text: str, today: date) -> date | None:
+def _calendar_day(text: str, today: date, past: bool) -> date | None:
     found = next(filter(None, (re.fullmatch(shape, text) for shape in _WRITTEN)), None)
     if not found:
         return None
     named = [name[:3].lower() for name in _MONTHS]
     month = named.index(found["m"][:3]) + 1 if found["m"][:3] in named else _whole(found["m"])
     # With no year, the next such day; the 29th of February may be eight years off.
-    for year in [int(found["y"])] if found["y"] else range(today.year, today.year + 9):
+    years = [today.year + (-n if past else n) for n in range(9)]
+    for year in [int(found["y"])] if found["y"] else years:
         try:
             day = date(year, month or 0, _whole(found["d"]) or 0)
         except ValueError:
             continue
-        if found["y"] or day >= today:
+        if found["y"] or (day <= today if past else day >= today):
             return day
     return None

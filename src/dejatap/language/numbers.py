@@ -8,6 +8,9 @@ from dejatap.language.finder import meanings
 from dejatap.language.text import fold
 
 _DIGITS = re.compile(r"-?(?:[0-9]{1,3}(?:,[0-9]{3})+|[0-9]+)(?:\.[0-9]+)?")
+_FIGURE = re.compile(
+    r"(?:(?<![a-z0-9])(?P<sign>-) ?[$¥€£]? ?)?(?P<digits>(?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?)"
+)
 _CHINESE = re.compile(
     r"(?:[^十百千万]千)?[零〇]?(?:[^十百千万]百)?[零〇]?(?:[^十百千万]?十)?[^十百千万]?"
 )
@@ -104,3 +107,15 @@ def chinese(numerals: str) -> int:
             total = (total + digit) * value if value == 10_000 else total + (digit or 1) * value
             digit, power = 0, value
     return total + digit * power // 10
+
+
+def number_in(text: object) -> int | float:
+    """The first number in a text, with its sign, whatever currency or unit stands around it."""
+    folded = fold(str(text)).replace("−", "-")
+    if found := _FIGURE.search(folded):
+        digits = ("-" if found["sign"] else "") + found["digits"].replace(",", "")
+    elif amount := amount_of(folded):
+        digits = amount.digits
+    else:
+        raise ValueError(f"there is no number in {str(text)[:60]!r}")
+    return float(digits) if "." in digits else int(digits)

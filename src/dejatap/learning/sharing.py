@@ -31,6 +31,9 @@ def masked(skill: Skill) -> Skill:
             "says": says,
             "slots": slots | {name: Slot() for name in private.values()},
             "steps": steps,
+            "about": mask(skill.about),
+            "program": mask_personal(skill.program),
+            "controls": {name: each.map_text(mask) for name, each in skill.controls.items()},
             "done_when": [sign.map_text(mask) for sign in skill.done_when],
         }
     )

@@ -15,6 +15,7 @@ from dejatap.memory.semantic import Meanings
 from dejatap.memory.shelf import Shelf
 from dejatap.memory.shortlist import Shortlist
 from dejatap.memory.sqlite import open_store
+from dejatap.memory.traces import Traces
 from dejatap.runs.postgres import reach
 
 if TYPE_CHECKING:
@@ -44,6 +45,7 @@ class Memory:
         meanings = Meanings(shelf, embeddings, vector_store, server) if by_meaning else None
         self.store = store
         self.skills = Library(shelf)
+        self.traces = Traces(shelf)
         self.patterns = Patterns(shelf, self.skills)
         self.lessons = Lessons(shelf)
         self.maps = Maps(shelf)

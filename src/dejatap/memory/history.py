@@ -28,6 +28,8 @@ def version_key(skill: Skill) -> str:
     """What tells versions apart. Two phones that mend a skill differently write different keys."""
     data = dump(skill)
     slots = {name: [slot.type, slot.unit, slot.format] for name, slot in skill.slots.items()}
+    if skill.program:
+        return f"version/{digest(skill.app, skill.program, data.get('controls'), slots)}"
     return f"version/{digest(skill.app, data['steps'], data.get('done_when'), slots)}"
 
 
@@ -53,6 +55,10 @@ class Version:
     @property
     def written(self) -> bool:
         return bool(self.record["written"])
+
+    @property
+    def is_program(self) -> bool:
+        return "program" in self.record["skill"]
 
     @property
     def app(self) -> str:

@@ -15,6 +15,7 @@ from dejatap.memory.index import Index
 from dejatap.memory.shelf import Entry, Record, Shelf, digest
 from dejatap.memory.tally import Tally
 from dejatap.memory.terms import terms_of
+from dejatap.memory.traces import traces_of
 from dejatap.skills.skill import Skill
 from dejatap.skills.wording import names_in, parse, template_of
 
@@ -159,6 +160,7 @@ class Library:
     def forget(self, name: str) -> None:
         history = self._known(name)
         self._shelf.drop((place_of(name), key) for key in history.records)
+        self._shelf.drop((traces_of(name), key) for key in self._shelf.read(traces_of(name)))
         self.index.remove(name, [tuple(r["place"]) for r in history.kind("listed").values()])
         self._shelf.drop([(CATALOGUE, digest(name))])
         self._shelf.put(_changed(name))

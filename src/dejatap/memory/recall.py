@@ -73,7 +73,7 @@ class Recall:
                 continue
             for version in history.in_use:
                 for saying in version.sayings:
-                    if found := fit(saying.template, task, version.slots):
+                    if found := fit(saying.template, task, version.slots, version.is_program):
                         yield _Fitting(history, version, saying, found)
 
     def _replay(self, fittings: list[_Fitting], version_of: VersionOf | None) -> Match:

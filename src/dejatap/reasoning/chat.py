@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, TypeVar
 from pydantic import BaseModel, JsonValue
 
 from dejatap.actions.registry import Registry
-from dejatap.reasoning import briefing, replies
+from dejatap.reasoning import briefing, replies, writing
 from dejatap.reasoning.models import Model, Prompt, Unusable, estimate_tokens
 from dejatap.reasoning.phone_models import PhoneModel, format_for
 from dejatap.reasoning.protocol import (
+    Assignment,
     Brief,
     Case,
     Decision,
@@ -24,6 +25,7 @@ from dejatap.reasoning.protocol import (
     Review,
     Situation,
     Usage,
+    Written,
 )
 from dejatap.reasoning.replies import Shown
 from dejatap.runs.events import REDRAWN
@@ -166,6 +168,17 @@ class Chat:
             _prompt("choose") + self._instructions, briefing.for_judgment(judgment, "rule")
         )
         return self._planner.ask(lambda _: prompt, replies.ChoiceReply, use)
+
+    def write(self, assignment: Assignment) -> Written:
+        system = Template(_prompt("write")).substitute(
+            actions=writing.functions(assignment.actions),
+            known=" | ".join(assignment.known) or "there are none",
+        )
+        return self._planner.ask(
+            lambda budget: Prompt(system, writing.for_writing(assignment, budget)),
+            Written,
+            lambda written: written,
+        )
 
     def compose(self, judgment: Judgment) -> str:
         def use(reply: replies.TextReply, _: Shown) -> str:

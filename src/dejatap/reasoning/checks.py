@@ -16,7 +16,7 @@ from dejatap.reasoning.models import Model, Prompt, Unusable, estimate_tokens
 from dejatap.reasoning.models.model import TRIES
 from dejatap.reasoning.models.replies import Json
 from dejatap.reasoning.phone_models import GENERAL_MODELS, PhoneModel, format_for
-from dejatap.reasoning.protocol import Goal, Situation, Usage
+from dejatap.reasoning.protocol import Goal, Situation, Usage, Written
 from dejatap.screen import Screen
 from dejatap.settings import Settings
 
@@ -30,6 +30,7 @@ _SAMPLES: dict[str, list[Sample]] = {
         (replies.PlanReply, {"values": {"item": "tent"}, "goals": [{"text": "Find a tent"}]}),
         (replies.ReflectionReply, {"instead": "Search"}),
         (replies.ConfirmReply, {"fits": True, "slots": {"item": "tent"}}),
+        (Written, {"slots": {"item": {"value": "tent"}}, "controls": {"add": [1, 2]}}),
         (replies.ChoiceReply, {"option": 2}),
         (replies.TextReply, {"text": "Hello"}),
         (replies.AnswerReply, {"found": True, "answer": ["tent", 2]}),

@@ -11,6 +11,8 @@ from dejatap.actions.call import Call, Verdict
 from dejatap.actions.registry import Registry
 from dejatap.runs.result import Result
 from dejatap.screen import Bounds, Screen
+from dejatap.skills.skill import Skill
+from dejatap.skills.trace import Trace
 
 
 @dataclass
@@ -223,6 +225,38 @@ class Judgment:
     now: datetime | None = None
 
 
+class WrittenSlot(BaseModel):
+    type: str = "text"
+    value: str = ""
+    choices: list[str] = []
+    past: bool = False
+
+
+class Written(BaseModel):
+    """A program as the model gave it. Nothing in it has been checked."""
+
+    about: str = ""
+    slots: dict[str, WrittenSlot] = {}
+    says: list[str] = []
+    controls: dict[str, list[int]] = {}
+    program: str = ""
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """What the writer of a program is given."""
+
+    trace: Trace
+    actions: Registry
+    known: Sequence[str] = ()
+    """Wordings of skills that it may use."""
+    schema: Mapping[str, Any] | None = None
+    old: Skill | None = None
+    """The program to revise."""
+    refused: Written | None = None
+    fault: str = ""
+
+
 class Reasoner(Protocol):
     """A method raises `NeedsModel` or `ModelError` rather than guess."""
 
@@ -242,6 +276,8 @@ class Reasoner(Protocol):
 
     def choose(self, judgment: Judgment) -> int | None:
         """The index of the option that answers the question, or None when none does."""
+
+    def write(self, assignment: Assignment) -> Written: ...
 
     def compose(self, judgment: Judgment) -> str: ...
 

@@ -1,6 +1,7 @@
 """What a journal holds. The terminal, results, reports and learning all derive from these."""
 
 import time
+from datetime import datetime
 from decimal import Decimal
 from typing import Annotated, Literal
 
@@ -152,6 +153,8 @@ class Reviewed(Entry):
     picture: str = ""
     screen: str = ""
     """A reference to the stored screen that was judged."""
+    clock: datetime | None = None
+    """The device's own, where a reasoner judged."""
 
 
 class Reflected(Entry):

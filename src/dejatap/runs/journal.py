@@ -47,6 +47,11 @@ class Record:
     picture: str = ""
 
     @property
+    def alters(self) -> bool:
+        """Whether it may have changed more than what is in view."""
+        return self.acting.lasting or self.acting.call.action in ("type", "set", "set_value")
+
+    @property
     def verdict(self) -> Verdict:
         return verdict_of(self.acted, self.judged)
 

@@ -45,6 +45,8 @@ class Result(BaseModel):
     skill: str | None = None
     steps: StepCounts = StepCounts()
     model_calls: int = 0
+    learning_calls: int = 0
+    """The part of `model_calls` that went to writing the skill."""
     tokens: Tokens = Tokens()
     seconds: float = 0
     history: list[Step] = []
@@ -99,6 +101,7 @@ def result_of(run: str, task: str, events: Sequence[e.Event]) -> Result:
             replayed=sum(step.source == "replayed" for step in history),
         ),
         model_calls=sum(event.calls for event in spent),
+        learning_calls=sum(event.calls for event in spent if event.purpose == "write"),
         tokens=Tokens(
             input=sum(event.input for event in spent), output=sum(event.output for event in spent)
         ),

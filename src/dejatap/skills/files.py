@@ -66,7 +66,9 @@ class _Indented(yaml.SafeDumper):
 def _lay_out(node: yaml.Node, where: tuple[str, ...]) -> None:
     """A line for each key of a step, as people write them."""
     if isinstance(node, yaml.ScalarNode):
-        if not node.value.isprintable() or "{" in node.value:
+        if where == ("program",) and "\n" in node.value:
+            node.style = "|"
+        elif not node.value.isprintable() or "{" in node.value:
             node.style = '"'
     elif isinstance(node, yaml.CollectionNode):
         node.flow_style = where not in _BLOCKS
@@ -86,6 +88,8 @@ _BLOCKS = {
     ("steps", "for_each"),
     ("steps", "for_each", "steps"),
     ("done_when",),
+    ("controls",),
+    ("pages",),
 }
 
 
@@ -159,13 +163,13 @@ class _Reading:
             if odd := [s.press for s in step.walk() if s.press not in (None, *get_args(Key))]:
                 problem = f"has no key {odd[0]}; the keys are {', '.join(get_args(Key))}"
                 raise self.error(("steps", index, "press"), problem)
-        if not skill.done_when and not skill.goals:
+        if not (skill.done_when or skill.goals or skill.program):
             raise self.error(("done_when",), "is missing; say what the screen shows at the end")
         return skill
 
     def check_format(self, given: object) -> None:
         if given is None:
-            raise self.error(("format",), f"is missing; start with `format: {FORMAT}`")
+            raise self.error(("format",), "is missing; start with `format: 1`, or 2 for a program")
         if re.fullmatch(r"[0-9]{1,9}", str(given)) and int(str(given)) > FORMAT:
             raise self.error(
                 ("format",),

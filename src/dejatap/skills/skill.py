@@ -1,16 +1,20 @@
 """A skill: a learned or written way to do a task, with slots for the values that vary."""
 
+import ast
 from collections.abc import Iterator
 from typing import Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from dejatap.actions.call import CommitKind
+from dejatap.screen import Locator, Signature
 from dejatap.skills.slots import Slot
 from dejatap.skills.steps import Name, Sign, Step, Text
 from dejatap.skills.wording import names_in
 
-FORMAT = 1
+STEPS_FORMAT, PROGRAM_FORMAT = 1, 2
+FORMAT = PROGRAM_FORMAT
+LONGEST_PROGRAM = 20_000
 
 
 class Flaw(ValueError):
@@ -22,9 +26,9 @@ class Flaw(ValueError):
 
 
 class Skill(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", populate_by_name=True, serialize_by_alias=True)
 
-    format: int = Field(FORMAT, ge=1, le=FORMAT)
+    format: int = Field(STEPS_FORMAT, ge=1, le=FORMAT)
     name: Text
     version: int = Field(1, ge=1)
     app: str = ""
@@ -34,15 +38,22 @@ class Skill(BaseModel):
     run: str = ""
     """The run that taught it."""
     by_rules: bool = False
+    about: str = ""
     says: list[Text] = Field(min_length=1)
     slots: dict[Name, Slot] = {}
-    steps: list[Step] = Field(min_length=1)
+    steps: list[Step] = []
     done_when: list[Sign] = []
+    program: str = Field("", max_length=LONGEST_PROGRAM)
+    declared: tuple[CommitKind, ...] = Field((), alias="commits")
+    """What a program's traces committed. It only informs: the guard rules on each step."""
+    controls: dict[Name, Locator] = {}
+    pages: list[Signature] = []
+    """Those that a program's traces saw, starting with the app's first."""
 
     @property
     def is_open_to_rules(self) -> bool:
         """What a model or a person's taps taught may hold more than the built-in rules can see."""
-        written = not (self.goals or any(step.page for step in self.steps))
+        written = not (self.program or self.goals or any(step.page for step in self.steps))
         return self.by_rules or written
 
     @field_validator("says", "tags", mode="before")
@@ -52,9 +63,32 @@ class Skill(BaseModel):
 
     @model_validator(mode="after")
     def _coherent(self) -> Self:
+        if self.program:
+            self._check_program()
+        elif not self.steps:
+            raise Flaw("is empty" if "steps" in self.model_fields_set else "is missing", "steps")
         if self.goals and len(self.goals) < len(self.steps):
             raise Flaw("mixes do with other steps; a plan has only do steps", "steps")
         return self.check_names()
+
+    def _check_program(self) -> None:
+        if self.format < PROGRAM_FORMAT:
+            raise Flaw(f"must be {PROGRAM_FORMAT} for a skill with a program", "format")
+        if self.steps or self.done_when:
+            raise Flaw("cannot stand beside steps or done_when", "program")
+        try:
+            body = ast.parse(self.program).body
+        except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+            raise Flaw(
+                f"is not Python: {error}".replace("<unknown>, ", "its "), "program"
+            ) from None
+        runs = [each for each in body if isinstance(each, ast.FunctionDef) and each.name == "run"]
+        if not runs or {each.arg for each in runs[-1].args.args} != set(self.slots):
+            raise Flaw(f"needs `def run({', '.join(self.slots)}):`", "program")
+
+    @property
+    def opens_app(self) -> bool:
+        return "open_app(" in self.program or bool(self.steps and self.steps[0].open_app)
 
     def check_names(self) -> Self:
         for index, wording in enumerate(self.says):
@@ -74,7 +108,7 @@ class Skill(BaseModel):
 
     @property
     def commits(self) -> tuple[CommitKind, ...]:
-        return tuple(dict.fromkeys(step.commit for step in self.walk() if step.commit))
+        return self.declared or tuple(dict.fromkeys(s.commit for s in self.walk() if s.commit))
 
     @property
     def key_steps(self) -> list[Step]:
@@ -90,7 +124,7 @@ class Skill(BaseModel):
         return [step.do for step in self.steps if step.do]
 
     def outline(self) -> str:
-        lines = [self.says[0]]
+        lines = [self.says[0], *filter(None, [self.about, self.program.rstrip()])]
         lines += [f"{number}. {step.describe()}" for number, step in enumerate(self.steps, 1)]
         if signs := [sign.describe() for sign in self.done_when if not sign.page]:
             lines.append(f"done when: {'; '.join(signs)}")

@@ -6,9 +6,16 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from dejatap.language.dates import FORMATS, day_of, is_day, write_day
+from dejatap.language.dates import FORMATS, day_of, is_day, time_of, write_day
 from dejatap.language.finder import pattern, words
-from dejatap.language.numbers import Amount, amount_of, place_of, unit_beside, unit_meaning
+from dejatap.language.numbers import (
+    Amount,
+    amount_of,
+    number_in,
+    place_of,
+    unit_beside,
+    unit_meaning,
+)
 from dejatap.language.text import quotations, unquoted
 from dejatap.screen import fold
 from dejatap.skills import plain
@@ -16,6 +23,7 @@ from dejatap.skills import plain
 SECRET = re.compile(r"\{secret:[^{}]+\}")
 # Unquoted, a plain word may as well describe the password: "my password", "unchanged".
 _PASSWORD = re.compile(r"(?=.*[0-9])[!-~]+")
+_SENTENCES = re.compile("[,，;；。\\n]")
 _PHONE = re.compile(r"\+?(?:\(\d+\) ?)?\d(?:[ -]?\d){6,14}")
 # The name of a thing or of a work, something to do (a reminder), or something to say (a message).
 Holds = Literal["thing", "title", "errand", "speech"]
@@ -24,10 +32,13 @@ Holds = Literal["thing", "title", "errand", "speech"]
 class Slot(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    type: Literal["text", "number", "date", "name", "place"] = "text"
+    type: Literal["text", "number", "date", "name", "place", "time", "choice"] = "text"
     unit: str = ""
     examples: list[str] = []
     secret: bool = False
+    choices: list[str] = []
+    past: bool = False
+    """A date with no year is the last such day, not the next."""
     format: str = ""
     """How a step writes a date (as for strftime) or a number (`%d`, `%.2f`, or `%s` as said)."""
 
@@ -82,6 +93,50 @@ def is_plain(value: str, slot: Slot, holds: Holds = "thing") -> bool:
     if slot.type == "number":
         return _is_amount(text, slot)
     return inner is not None or _is_like_examples(text, slot, holds)
+
+
+def fits_program(value: str, slot: Slot, holds: Holds) -> bool:
+    """Whether a program may take the value with no model: a mistake in it could do no harm."""
+    text = value if (inner := unquoted(value)) is None else inner
+    if slot.secret or not text.strip():
+        return is_plain(value, slot, holds)
+    if slot.type == "name":
+        # It only picks what says exactly that, so more words than a name find nothing.
+        return inner is not None or text in slot.examples or not _SENTENCES.search(text)
+    if slot.type in ("text", "place"):
+        return is_plain(value, slot, holds)
+    return _parsed(text, slot, date(2000, 1, 1)) is not None
+
+
+def typed_value(name: str, value: str | None, slot: Slot, today: date | None) -> object:
+    """What a program gets for a slot. A secret stays its placeholder."""
+    if value is None and slot.secret:
+        return f"{{secret:{name}}}"
+    parsed = None if value is None else _parsed(value, slot, today or date.min)
+    if parsed is None:
+        kind = f"one of {', '.join(slot.choices)}" if slot.choices else f"a {slot.type}"
+        raise ValueError(f"{name} must be {kind}, and is {value!r}")
+    return parsed
+
+
+def _parsed(value: str, slot: Slot, today: date) -> object:
+    match slot.type:
+        case "number":
+            known = (amount_of(example, slot.unit) for example in slot.examples)
+            units = {"", *(unit_meaning(each.unit) for each in known if each)}
+            amount = amount_of(value, slot.unit)
+            fitting = amount and (unit_meaning(amount.unit) in units or not slot.examples)
+            return number_in(amount.digits) if amount and fitting else None
+        case "date":
+            return day_of(value, today, slot.past)
+        case "time":
+            return time_of(value)
+        case "place":
+            return place_of(value)
+        case "choice":
+            options = (*slot.choices, *slot.examples)
+            return next((each for each in options if fold(each) == fold(value)), None)
+    return value
 
 
 def forms(value: str, slot: Slot, today: date) -> list[tuple[str, str]]:

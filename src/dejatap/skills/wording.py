@@ -9,7 +9,7 @@ from dejatap.language.finder import pattern
 from dejatap.language.tasks import HOLE, Span, Text, narrowed, read, unfold
 from dejatap.language.text import unquoted
 from dejatap.screen import fold
-from dejatap.skills.slots import SECRET, Slot, holding, is_plain
+from dejatap.skills.slots import SECRET, Slot, fits_program, holding, is_plain
 
 _FIELD = re.compile(r"\{\{|\}\}|\{(\w+)\}")
 _EDGE = re.compile(r"[\s,，.。．;；:：!！?？、~～…—\u200b\ufeff]*")
@@ -86,14 +86,14 @@ def parse(template: str, slots: Mapping[str, Slot]) -> Wording:
     return Wording(tuple(text.key.split(HOLE)), names, tuple(holed.split(HOLE)[:-1]), quoting)
 
 
-def fit(template: str, task: str, slots: Mapping[str, Slot]) -> Fit | None:
+def fit(template: str, task: str, slots: Mapping[str, Slot], program: bool = False) -> Fit | None:
     """How the task fits the template's own words, whether or not what is left is plain."""
     wording, text = parse(template, slots), read(task)
     head = wording.literals[0]
     if not text.key or not text.key.startswith(head):
         return None
     cuts = list(islice(_cuts(wording, text, 1, len(head)), MOST_CUTS + 1))
-    fits = [_fit(wording, text, cut, slots) for cut in cuts]
+    fits = [_fit(wording, text, cut, slots, program) for cut in cuts]
     plain = [found for found in fits if found.plain]
     if len(plain) > 1:
         plain = [found for found in plain if _is_known(found, slots)] or plain
@@ -152,7 +152,9 @@ def _can_cut(wording: Wording, text: Text, index: int) -> bool:
     return text.can_cut(index) and (wording.quoting or not text.in_quotes(index))
 
 
-def _fit(wording: Wording, text: Text, cut: tuple[Span, ...], slots: Mapping[str, Slot]) -> Fit:
+def _fit(
+    wording: Wording, text: Text, cut: tuple[Span, ...], slots: Mapping[str, Slot], program: bool
+) -> Fit:
     values: dict[str, str] = {}
     plain, runs_on = True, False
     for name, lead, span in zip(wording.names, wording.leads, cut, strict=True):
@@ -170,7 +172,7 @@ def _fit(wording: Wording, text: Text, cut: tuple[Span, ...], slots: Mapping[str
         # A mark that ends a sentence may as well end the password.
         if slots[name].secret and inner is None and not SECRET.fullmatch(said):
             plain &= bool(re.search(f"(?<![!-~]){re.escape(said)}(?![!-~！？])", text.source))
-        is_value = is_plain(said, slots[name], holds)
+        is_value = (fits_program if program else is_plain)(said, slots[name], holds)
         runs_on, plain = not is_value and span[1] == len(text.key), plain and is_value
         plain = fold(values.setdefault(name, value)) == fold(value) and plain
     in_values = {index for span in cut for index in range(*span)}

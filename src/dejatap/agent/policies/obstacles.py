@@ -142,7 +142,7 @@ def _dismiss(view: View, cause: str, way_out: Element | None, level: int = 0) ->
     call = Call(action="tap", target=Target.of(view.screen, way_out)) if way_out else BACK
     earlier = cycles.alike(view, call)
     # One that the reasoner brought back after it was dismissed is part of the task.
-    wanted = not view.work.cursor and any(record.verdict == "success" for record in earlier)
+    wanted = not view.work.has_skill and any(record.verdict == "success" for record in earlier)
     if wanted or len(earlier) >= MOST_DISMISSALS:
         return Pass()
     return replace(_tap(view, call), events=[Recovering(level=level, cause=cause)])

@@ -2,6 +2,7 @@
 
 from dejatap import guard
 from dejatap.actions.call import Target
+from dejatap.actions.lists import as_note
 from dejatap.agent.moves import Ask, Do, Finish, Move, Pass, View, stuck
 from dejatap.agent.state import Outcome
 from dejatap.runs.events import Acted
@@ -20,6 +21,8 @@ def take_stock(view: View) -> Move:
     whole = True
     if call.action == "read":
         notes.append(f"{call.args['name']}: {call.args['value']}")
+    elif call.action == "read_list" and acted.returned is not None:
+        notes += [] if step.readings is not None else [as_note(acted.returned)]
     elif acted.returned is not None:
         notes.append(f"{call.action} returned: {str(acted.returned)[:LONGEST_RETURN]}")
     if (not took and step.source != "recovery") or (record[0].committing and not work.errand):

@@ -30,7 +30,7 @@ def ask_reasoner(view: View) -> Move:
         _refuse_to_improvise(view)
         screen, decision = _from_plan(view) or (screen, _decide(view))
     except NeedsModel as error:
-        if work.cursor is None:
+        if not work.has_skill:
             raise
         back = recovery.step_back(view)
         return Finish(stuck(f"{work.warning} {error}")) if isinstance(back, Pass) else back
@@ -65,7 +65,7 @@ def _idling(view: View, move: Move) -> Move:
 
 def _refuse_to_improvise(view: View) -> None:
     """The rules read a task by its letter. A skill that they did not find knows more than that."""
-    if view.work.cursor and not view.run.mode.has_model and not view.skill.is_open_to_rules:
+    if view.work.has_skill and not view.run.mode.has_model and not view.skill.is_open_to_rules:
         raise NeedsModel("Going on needs a model.", fix="Set one with --model or DEJATAP_MODEL.")
 
 

@@ -26,6 +26,8 @@ def begun(work: Work, run: Run) -> Pass:
             return 0
         return replay.fitness(skill, start(skill, work, run), run.watch.screen)
 
+    if work.skills and run.skill(work.skills[0]).program:
+        return Pass(work=work.but(answers=[], following=True))
     move = Pass()
     doubtful = len(work.skills) > 1 and fitness(work.skills[0]) < 1
     if doubtful and (best := max(work.skills, key=fitness)) != work.skills[0]:
@@ -40,7 +42,9 @@ def start(skill: Skill, work: Work, run: Run) -> Cursor:
 
 
 def _has_values(skill: Skill, work: Work) -> bool:
-    return all(slot.secret or name in work.slots for name, slot in skill.slots.items())
+    return not skill.program and all(
+        slot.secret or name in work.slots for name, slot in skill.slots.items()
+    )
 
 
 def _switched(work: Work, run: Run, versions: list[str]) -> tuple[Work, Recalled]:

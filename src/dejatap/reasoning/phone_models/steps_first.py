@@ -8,6 +8,7 @@ from pydantic import JsonValue
 
 from dejatap.errors import ModelError, ModelUnreachable, NeedsModel
 from dejatap.reasoning.protocol import (
+    Assignment,
     Brief,
     Case,
     Decision,
@@ -19,6 +20,7 @@ from dejatap.reasoning.protocol import (
     Reflection,
     Review,
     Situation,
+    Written,
 )
 from dejatap.reasoning.rules import Rules
 from dejatap.settings import Settings
@@ -65,6 +67,9 @@ class StepsFirst:
 
     def choose(self, judgment: Judgment) -> int | None:
         return self._asked(self._planner, lambda: self._chat.choose(judgment))
+
+    def write(self, assignment: Assignment) -> Written:
+        return self._asked(self._planner, lambda: self._chat.write(assignment))
 
     def compose(self, judgment: Judgment) -> str:
         return self._asked(self._planner, lambda: self._chat.compose(judgment))

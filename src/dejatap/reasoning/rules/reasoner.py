@@ -6,6 +6,7 @@ from typing import NoReturn
 
 from dejatap.errors import NeedsModel
 from dejatap.reasoning.protocol import (
+    Assignment,
     Brief,
     Case,
     Decision,
@@ -81,6 +82,9 @@ class Rules:
 
     def choose(self, judgment: Judgment) -> NoReturn:
         _refuse(f'Choosing "{judgment.question}"')
+
+    def write(self, assignment: Assignment) -> NoReturn:
+        _refuse("Writing a program")
 
     def compose(self, judgment: Judgment) -> NoReturn:
         _refuse(f'Writing "{judgment.question}"')

@@ -1,0 +1,211 @@
+"""Following a skill that is a program, and what happens where it does not fit."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from pydantic import JsonValue
+
+from dejatap.agent.moves import Do, Finish, Move, Pass, View, Wait, first_of, stuck
+from dejatap.agent.policies import cycles, obstacles, recovery, skill
+from dejatap.agent.programs import recall_program
+from dejatap.agent.run import Halt
+from dejatap.agent.state import Outcome, pending
+from dejatap.reasoning.protocol import Judgment
+from dejatap.runs.events import NOTHING_CHANGED, Noted, Recovering
+from dejatap.runs.journal import Record
+from dejatap.screen import Screen
+from dejatap.screen.obstacles import obstacle
+from dejatap.skills.program.execution import Execution, Failed, Finished, Step, outcome
+from dejatap.skills.replay.seeing import is_near_page
+from dejatap.skills.skill import Skill
+
+MOST_QUOTED = 3
+
+
+class _Interrupted(Exception):
+    def __init__(self, move: Move) -> None:
+        self.move = move
+
+
+class _Phone:
+    """Answers a program from the device, for one decision."""
+
+    def __init__(self, view: View) -> None:
+        self._view, self._run = view, view.run
+        self.actions = view.run.actions
+        self._deadline: float | None = None
+
+    def screen(self, reference: str) -> Screen:
+        return self._run.journal.screen(reference)
+
+    def skill(self, reference: str) -> Skill:
+        return self._run.skill(reference)
+
+    def look(self) -> str:
+        """Never at a pop-up or a page that is loading: what it lacks would prove nothing."""
+        view, screen = self._view, self._run.watch.screen
+        found = obstacle(screen)
+        known = any(page.same_page(screen.signature) for page in view.skill.pages)
+        in_the_way = found and (found.kind != "popup" or not (known and screen.dialog))
+        if in_the_way and not isinstance(move := obstacles.clear_the_way(view), Pass):
+            raise _Interrupted(move)
+        return self._run.journal.keep_screen(self._run.watch.screen)
+
+    def changed(self) -> bool:
+        watch, view = self._run.watch, self._view
+        if self._deadline is None:
+            seconds = skill.patience_for_next(view) if view.work.following else 0
+            self._deadline = time.monotonic() + seconds
+        left = self._deadline - time.monotonic()
+        return left > 0 and watch.changed_from(watch.screen, left) and bool(watch.still())
+
+    def clock(self) -> datetime:
+        return self._run.now
+
+    def judge(self, question: str, options: Sequence[str] | None) -> JsonValue:
+        run = self._run
+        judgment = Judgment(run.order.task, question, run.watch.screen, options or ())
+        with run.thinking("compose" if options is None else "choose") as reasoner:
+            return reasoner.compose(judgment) if options is None else reasoner.choose(judgment)
+
+    def recall(self, task: str) -> tuple[str, dict[str, str]] | None:
+        found = recall_program(self._run.memory, task)
+        return found and (self._run.keep_skill(found[0]), found[1])
+
+
+def move_on(view: View) -> Move:
+    """After a step: answer the program, or leave it to ask for the step again."""
+    work, step, record = view.work, view.work.taken, view.last
+    if not (step and record and record.acted) or step.readings is None or work.answers is None:
+        return Pass()
+    acted, acting = record.acted, record.acting
+    took = acted.verdict == "success" or record.committing is not None
+    unmoved = acted.cause == NOTHING_CHANGED
+    # What is safe gets a second try. Whether the rest did its job is for `expect` to say.
+    once_more = not acting.lasting and acting.call.action in ("tap", "long_press", "press")
+    if not took and not (unmoved and (not once_more or cycles.failed_twice(view, acting.call))):
+        cause = f"{step.call.describe()} failed. {acted.cause}"
+        return Pass(events=[Recovering(level=1, cause=cause)])
+    said = outcome(acting.before, took, acted.toast, acted.returned)
+    return Pass(work=work.but(answers=[*work.answers, *step.readings, said]))
+
+
+def follow(view: View) -> Move:
+    work, run = view.work, view.run
+    if work.answers is None:
+        return Pass()
+    if restart := _from_its_start(view):
+        return restart
+    execution = run.execution or Execution(view.skill, work.slots, _Phone(view))
+    run.execution, execution.host = execution, _Phone(view)
+    try:
+        due = execution.next(work.answers)
+    except _Interrupted as interrupted:
+        execution.close()
+        return interrupted.move
+    if isinstance(due, Finished):
+        return _finish(view, due, execution)
+    if not work.following and not (isinstance(due, Step) and _may_rejoin(view, due)):
+        return Pass()
+    if isinstance(due, Failed):
+        return _misfit(view, due.reason)
+    return _take(view, due, execution.log[len(work.answers) :])
+
+
+def _take(view: View, due: Step, readings: list[JsonValue]) -> Move:
+    call, run = due.call, view.run
+    if call.action == "open_app" and not isinstance(move := obstacles.before_opening(view), Pass):
+        return move
+    errors = [r for r in cycles.alike(view, call) if r.acted and r.acted.verdict != "success"]
+    errors = [r for r in errors if r.acted and r.acted.cause != NOTHING_CHANGED]
+    if errors and (len(errors) >= cycles.MOST_ALIKE or errors[-1].acting.lasting or due.seeking):
+        assert errors[-1].acted
+        return _misfit(view, f"{call.describe()} failed. {errors[-1].acted.cause}".rstrip("."))
+    step = pending(
+        call,
+        "replayed",
+        on=run.journal.keep_screen(view.screen),
+        settles=True,
+        readings=None if due.seeking else readings,
+        unproven=due.line not in run.covered(due.skill),
+    )
+    return Do([step], work=view.work.but(following=True))
+
+
+def _may_rejoin(view: View, due: Step) -> bool:
+    """Not by scrolling about, and not once the reasoner may have done a part of the work."""
+    helped = [record for record in view.steps if record.acting.source == "healed"]
+    aimed = due.call.target is not None and due.call.action not in ("scroll", "read_list")
+    return aimed and bool(helped) and not any(map(_may_have_done_work, helped))
+
+
+def _may_have_done_work(record: Record) -> bool:
+    led_on = record.acted is not None and record.acted.change == "page"
+    return record.alters and (record.committing is not None or not led_on)
+
+
+def _finish(view: View, due: Finished, execution: Execution) -> Move:
+    run = view.run
+    schema = run.order.answer_schema if view.work.wants_answer else None
+    answer = due.answer
+    if schema and not skill.fits(answer, schema):
+        values = {"what the program read": str(answer)}
+        judgment = Judgment(run.order.task, run.order.task, view.screen, (), schema, values)
+        with run.thinking("read") as reasoner:
+            answer = reasoner.read(judgment)
+        if answer is None:
+            return _misfit(view, "The program's answer does not fit the schema")
+    unproven = not execution.lines <= run.covered(view.skill)
+    evidence = list(due.evidence)
+    return Finish(Outcome(kind="shown", answer=answer, evidence=evidence, unproven=unproven))
+
+
+def _from_its_start(view: View) -> Move | None:
+    """An app comes to the front where it was left, and a program begins where it was learned."""
+    last, pages = view.last, view.skill.pages
+    just_opened = last and last.acting.source == "replayed" and not recovery.is_underway(view)
+    if not (just_opened and pages and view.work.taken) or obstacle(view.screen):
+        return None
+    if view.screen.app != pages[0].app or is_near_page(pages[0], view.screen):
+        return None
+    return _restart(view, "The app is not where the skill starts.")
+
+
+def _restart(view: View, cause: str) -> Do | None:
+    """From the top, once, and only if no step so far can have altered anything."""
+    steps = view.run.steps_of(view.work.index)
+    if any(r.acting.lasting or r.acting.call.action == "close_app" for r in steps):
+        return None
+    queue, events = recovery.restart(view, view.skill.app), [Recovering(level=2, cause=cause)]
+    return Do(queue, work=view.work.but(answers=[]), events=events) if queue else None
+
+
+def _misfit(view: View, reason: str) -> Move:
+    run, said = view.run, _what_the_app_said(view)
+    view = replace(view, misfit=f"{reason}.{said}")
+    move = obstacles.clear_the_way(view)
+    if not isinstance(move, Pass):
+        return move
+    skill.refuse_to_mend(view)
+    move = first_of([recovery.return_to_app], view)
+    if restart := _restart(view, view.misfit) if isinstance(move, Pass) else move:
+        return restart
+    if run.mode.has_model:
+        warning = f"The stored program stopped: {view.misfit} Go on from here."
+        left = view.work.but(following=False, warning=warning, example=view.skill.outline())
+        return Wait(work=left, events=[Noted(text=f"The skill does not fit here: {view.misfit}")])
+    if any(record.committing for record in run.steps_of(view.work.index)):
+        return Finish(stuck(view.misfit))
+    run.memory.skills.record(view.skill, False)
+    raise Halt("stopped", f"{view.misfit} With a model, it would look for another way.")
+
+
+def _what_the_app_said(view: View) -> str:
+    """An error is the run's reason, in the app's own words."""
+    last = next((r.acted for r in reversed(view.steps) if r.acted and r.alters), None)
+    if last is None or not (last.toast or last.change in ("content", "dialog")):
+        return ""
+    said = [last.toast] if last.toast else last.appeared[:MOST_QUOTED]
+    return f" The app said: {' '.join(f'“{text}”' for text in said)}." if said else ""

@@ -1,0 +1,161 @@
+"""From traces to a program: the model writes it, and code keeps it only once it is verified."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from pydantic import ValidationError
+
+from dejatap.actions.registry import Registry
+from dejatap.language.tasks import read
+from dejatap.learning.learner import name_for
+from dejatap.learning.rehearsal import Recall
+from dejatap.learning.verify import verify
+from dejatap.reasoning.protocol import Assignment, Written
+from dejatap.screen import Locator, Screen
+from dejatap.skills.replay.seeing import is_launcher
+from dejatap.skills.skill import PROGRAM_FORMAT, Skill
+from dejatap.skills.slots import SECRET, Slot
+from dejatap.skills.trace import Trace
+from dejatap.skills.wording import fit, names_in, template_of
+
+MOST_TRIES = 3
+MOST_WORDINGS = 5
+
+
+@dataclass(frozen=True)
+class Authored:
+    """Either a skill, with the trace as it reads it and the lines covered, or why there is none."""
+
+    skill: Skill | None
+    trace: Trace
+    lines: set[int]
+    fault: str = ""
+
+
+class _Unsound(Exception):
+    pass
+
+
+def author(
+    assignment: Assignment,
+    earlier: Sequence[Trace],
+    write: Callable[[Assignment], Written],
+    recall: Recall,
+) -> Authored:
+    """`earlier` are the old program's traces, which its new version must pass too."""
+    trace, old, actions = assignment.trace, assignment.old, assignment.actions
+    if old:
+        verdict = verify(old, [trace], actions, recall)
+        if not verdict.fault:
+            return Authored(old, trace, verdict.lines)
+        assignment = replace(assignment, fault=verdict.fault)
+    for _ in range(MOST_TRIES):
+        written = write(assignment)
+        if not written.program.strip():
+            return Authored(None, trace, set(), written.about or "The model wrote no program.")
+        try:
+            return _checked(written, assignment, earlier, actions, recall)
+        except _Unsound as unsound:
+            assignment = replace(assignment, refused=written, fault=str(unsound))
+    return Authored(None, trace, set(), assignment.fault)
+
+
+def _checked(
+    written: Written,
+    assignment: Assignment,
+    earlier: Sequence[Trace],
+    actions: Registry,
+    recall: Recall,
+) -> Authored:
+    trace, old = assignment.trace, assignment.old
+    if not old:
+        values = {name: slot.value for name, slot in written.slots.items()}
+        trace = trace.model_copy(update={"values": values})
+    try:
+        skill = _skill(written, trace, old)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise _Unsound(f"{'.'.join(map(str, first['loc']))}: {first['msg']}.") from None
+    verdict = verify(skill, [trace, *earlier], actions, recall)
+    if verdict.fault:
+        raise _Unsound(verdict.fault)
+    return Authored(skill, trace, verdict.lines)
+
+
+def _skill(written: Written, trace: Trace, old: Skill | None) -> Skill:
+    slots = old.slots if old else _slots(written)
+    says = old.says if old else _wordings(written, trace, slots)
+    seen = [s for s in trace.screens if s.app and not is_launcher(s.app)] or trace.screens
+    pages = list(old.pages if old else ())
+    for screen in seen:
+        if not any(page.same_page(screen.signature) for page in pages):
+            pages.append(screen.signature)
+    controls = {name: _control(name, place, trace) for name, place in written.controls.items()}
+    return Skill(
+        format=PROGRAM_FORMAT,
+        name=old.name if old else name_for(says[0]),
+        app=old.app if old else _first_app(trace, seen),
+        app_version=trace.app_version,
+        run=trace.run,
+        about=written.about or (old.about if old else ""),
+        says=says,
+        slots=slots,
+        program=written.program.strip() + "\n",
+        controls=(old.controls if old else {}) | controls,
+        declared=tuple(dict.fromkeys(s.call.commit for s in trace.steps if s.call.commit)),
+        pages=pages,
+    )
+
+
+def _first_app(trace: Trace, seen: list[Screen]) -> str:
+    opens = trace.steps and trace.steps[0].call.action == "open_app"
+    return trace.screens[1].app if opens else seen[0].app
+
+
+def _slots(written: Written) -> dict[str, Slot]:
+    return {
+        name: Slot(secret=True)
+        if SECRET.fullmatch(slot.value)
+        else Slot.model_validate(
+            {"examples": [slot.value], **slot.model_dump(include={"type", "choices", "past"})}
+        )
+        for name, slot in written.slots.items()
+    }
+
+
+def _wordings(written: Written, trace: Trace, slots: dict[str, Slot]) -> list[str]:
+    """The user's own, then those of the model's that have the same slots."""
+    own = template_of(trace.task, trace.values)
+    own = SECRET.sub(lambda found: _slot_of(found[0], trace), own)
+    if missing := slots.keys() - set(names_in(own)):
+        raise _Unsound(f"The slot {min(missing)} needs a value copied exactly from the task.")
+    found = fit(own, trace.task, slots, program=True)
+    if not (found and found.plain):
+        raise _Unsound(
+            f"The wording “{own}” does not give the task's own values back. Each value must be of"
+            " its slot's type, and two slots need a word between them: else make them one."
+        )
+    others = [
+        wording
+        for wording in written.says
+        if sorted(names_in(wording)) == sorted(names_in(own)) and len(read(wording).key) > 3
+    ]
+    return list(dict.fromkeys([own, *others]))[:MOST_WORDINGS]
+
+
+def _slot_of(secret: str, trace: Trace) -> str:
+    return next((f"{{{name}}}" for name, value in trace.values.items() if value == secret), secret)
+
+
+def _control(name: str, place: Sequence[int], trace: Trace) -> Locator:
+    """The model names an item of a screen, and code writes what finds it again."""
+    screen = trace.screens[place[0]] if len(place) == 2 and place[0] < len(trace.screens) else None
+    element = screen and screen.render("", 10**9).element(place[1])
+    if not (screen and element):
+        raise _Unsound(f"The control {name} must be [screen, item], as they are numbered.")
+    locator = screen.locator(element)
+    for slot, value in trace.values.items():
+        if value and value in (locator.row, locator.text, locator.desc):
+            return locator.requiring(value).map_text(partial(template_of, values={slot: value}))
+    return locator.map_text(lambda text: template_of(text, {}))

@@ -1,0 +1,158 @@
+"""What a program has been shown, so that code, and not the program, says what an item was."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from dejatap.screen import Element, Screen, fold
+from dejatap.screen.items import Item, as_data, items_by_element, lines_of, texts_of
+from dejatap.screen.text import same_text
+
+Data = dict[str, Any]
+_NO_ITEM: Data = {
+    "role": "text",
+    "value": "",
+    "checked": None,
+    "selected": False,
+    "enabled": True,
+    "tappable": False,
+    "id": "",
+    "x": 0,
+    "y": 0,
+}
+
+
+@dataclass(frozen=True)
+class Shown:
+    """An item that a program was given."""
+
+    data: Data
+    row: tuple[str, ...]
+    changes: int
+    """How many changing steps had been taken when it was read."""
+    screen: str = ""
+    item: Item | None = None
+    """With `screen`, for one that was not read from a whole list."""
+    telling: str = ""
+    """The text of its row that the fewest other rows of its list have."""
+
+    def quote(self) -> str:
+        state = {True: "on", False: "off"}.get(self.data["checked"], "")
+        words = [*(self.data["texts"] or self.row)[:3], self.data["value"], state]
+        return " ".join(filter(None, words))[:200]
+
+
+class Reading:
+    def __init__(self, load: Callable[[str], Screen]) -> None:
+        self._load = load
+        self.shown: list[Shown] = []
+        self.at = ""
+        """The screen that was last looked at."""
+        self.changes = 0
+        self._before = ""
+        self._toast = ""
+        self._earlier: dict[str, None] = {}
+        self._last: dict[Element, int] = {}
+
+    def stepped(self, before: str, changed: bool, toast: str) -> None:
+        self._earlier[before] = None
+        if changed or toast:
+            self._toast = toast
+            self._before, self.changes = before, self.changes + 1
+
+    def look(self, at: str) -> list[list[Data]]:
+        """The screen's rows. An item is new if the screen before the last change had fewer such."""
+        screen, self.at, self._last = self._load(at), at, {}
+        old = self._states(self._before) if self._before else Counter()
+        now, rows = self._states(at), []
+        for line in lines_of(screen):
+            row = []
+            for item, data in zip(line, as_data(screen, line), strict=True):
+                self._last[item.element] = len(self.shown)
+                state = item.state, () if item.texts else texts_of(line)
+                row.append(self._give(data, texts_of(line), now[state] > old[state], at, item))
+            rows.append(row)
+        if self._toast:
+            toast = _NO_ITEM | {"role": "toast", "texts": [self._toast]}
+            rows.append([self._give(toast, (), new=True)])
+        return rows
+
+    def _states(self, at: str) -> Counter[object]:
+        """An item with no text, such as a switch, is known by its row's."""
+        lines = lines_of(self._load(at))
+        return Counter((i.state, () if i.texts else texts_of(line)) for line in lines for i in line)
+
+    def listed(self, rows: Sequence[Sequence[Data]]) -> list[list[Data]]:
+        """The rows of a whole list, as its action returned them."""
+        texts = [tuple(text for item in row for text in item["texts"]) for row in rows]
+        counts = Counter(text for row in texts for text in set(row))
+        old = self._load(self._before).texts() if self._before else []
+        return [
+            [
+                self._give(item, own, not set(own) <= set(old), telling=_telling(own, counts))
+                for item in row
+            ]
+            for row, own in zip(rows, texts, strict=True)
+        ]
+
+    def gone(self, text: str) -> list[Data]:
+        """Proof that a text was on a screen that a step was taken on, and is not on this one."""
+
+        def has(at: str) -> bool:
+            return any(same_text(shown, text) for shown in self._load(at).texts())
+
+        if has(self.at) or not any(map(has, self._earlier)):
+            return []
+        return [self._give(_NO_ITEM | {"texts": [f"{text} is gone"]}, (), new=True)]
+
+    def ref_of(self, element: Element | None) -> int | None:
+        """For an element of the screen that was last looked at."""
+        item = items_by_element(self._load(self.at)).get(element) if element else None
+        return self._last.get(item.element) if item else None
+
+    def of(self, given: Any) -> Shown:
+        """What the host knows of an item or row that a program hands back."""
+        ref = getattr(given, "attributes", {}).get("ref")
+        if type(ref) is not int or not 0 <= ref < len(self.shown):
+            raise TypeError(f"needs an item or a row, such as find() gives, not {given!r:.60}")
+        return self.shown[ref]
+
+    def element_for(self, shown: Shown, screen: Screen) -> Element | None:
+        """Where that item is on this screen, if that is certain."""
+        then = self._load(shown.screen) if shown.item else None
+        if shown.item and then and then.digest == screen.digest:
+            place = list(items_by_element(then)).index(shown.item.element)
+            return list(items_by_element(screen))[place]
+        alike = [
+            (item, texts_of(line))
+            for line in lines_of(screen)
+            for item in line
+            if item.role == shown.data["role"]
+        ]
+        same = [i for i, row in alike if (list(i.texts), row) == (shown.data["texts"], shown.row)]
+        if not same and shown.telling:
+            # A row's count or time may have changed since.
+            first = shown.data["texts"][:1]
+            same = [i for i, row in alike if shown.telling in row and list(i.texts[:1]) == first]
+        if len(same) == 1:
+            return same[0].element
+        return screen.find(then.locator(shown.item.element)) if shown.item and then else None
+
+    def _give(
+        self,
+        data: Data,
+        row: tuple[str, ...],
+        new: bool,
+        screen: str = "",
+        item: Item | None = None,
+        telling: str = "",
+    ) -> Data:
+        keys = [fold(text) for text in (*data["texts"], data["value"]) if text]
+        data = {**data, "new": new, "keys": keys, "ref": len(self.shown)}
+        self.shown.append(Shown(data, row, self.changes, screen, item, telling))
+        return data
+
+
+def _telling(texts: tuple[str, ...], counts: Counter[str]) -> str:
+    return min(texts, key=lambda text: counts[text], default="")

@@ -1,0 +1,75 @@
+"""A trace: the screens and steps of a successful run, kept with the skill that it taught."""
+
+from collections.abc import Callable
+from datetime import datetime
+from functools import cached_property
+
+from pydantic import BaseModel, ConfigDict, JsonValue
+
+from dejatap.actions.call import Call
+from dejatap.screen import Screen
+
+
+class Traced(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    call: Call
+    took: bool = True
+    """It had an effect, and nobody called it wrong."""
+    alters: bool = False
+    """It is not known to be safe."""
+    change: str = ""
+    toast: str = ""
+    returned: JsonValue = None
+
+
+class Trace(BaseModel):
+    format: int = 1
+    task: str
+    values: dict[str, str] = {}
+    clock: datetime
+    steps: list[Traced]
+    dumps: list[str]
+    """The screen before each step, then the last one."""
+    answer: JsonValue = None
+    evidence: list[str] = []
+    app_version: str = ""
+    run: str = ""
+
+    @cached_property
+    def screens(self) -> list[Screen]:
+        parsed = {dump: Screen.parse(dump) for dump in set(self.dumps)}
+        return [parsed[dump] for dump in self.dumps]
+
+    def rewritten(self, change: Callable[[str], str]) -> "Trace":
+        """As it would have been, had every text of its task and screens gone through `change`."""
+
+        def within(value: JsonValue) -> JsonValue:
+            if isinstance(value, list):
+                return [within(each) for each in value]
+            if isinstance(value, dict):
+                return {name: within(each) for name, each in value.items()}
+            return change(value) if isinstance(value, str) else value
+
+        screens = {screen: screen.rewrite(change) for screen in set(self.screens)}
+        steps = []
+        for step, before in zip(self.steps, self.screens, strict=False):
+            call, target = step.call, step.call.target
+            if target and (element := target.find(before)):
+                new = screens[before].elements[before.elements.index(element)]
+                target = target.of(screens[before], new)
+            args = call.args if call.action == "open_app" else within(call.args)
+            call = call.model_copy(update={"args": args, "target": target})
+            seen = {"toast": change(step.toast), "returned": within(step.returned)}
+            steps.append(step.model_copy(update={"call": call, **seen}))
+        return Trace(
+            task=change(self.task),
+            values={name: change(value) for name, value in self.values.items()},
+            clock=self.clock,
+            steps=steps,
+            dumps=[screens[screen].xml for screen in self.screens],
+            answer=within(self.answer),
+            evidence=list(map(change, self.evidence)),
+            app_version=self.app_version,
+            run=self.run,
+        )

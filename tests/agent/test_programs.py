@@ -1,0 +1,210 @@
+"""Skills that are programs, through the whole agent. The phone's own state is the judge."""
+
+import json
+import re
+import textwrap
+
+import pytest
+
+from benchmarks.chores import FOOD, MESSAGE
+from tests.support.scripted import Scripted, done, open_app, tap, type_
+
+CHEAPEST = """
+def run(kind):
+    open_app("com.example.food")
+    tap(find(kind))
+    dishes = [row for row in whole_list() if "Made to order" in row.texts]
+    best = min(dishes, key=lambda row: number(row.texts[-1]))
+    expect(best, "the prices were read")
+    return best.texts[-1]
+"""
+SENDING = """
+def run(who, text):
+    open_app("com.example.feed")
+    tap(find("消息"))
+    tap(find(who))
+    type_text(text, find(role="field"))
+    tap(find("发送"))
+    expect(appeared(text, role="text"), "the message is in the chat")
+"""
+SEND_SLOTS = {"who": {"type": "name", "value": "张三"}, "text": {"value": "我十分钟后到"}}
+
+
+@pytest.fixture(autouse=True)
+def _programs(monkeypatch):
+    monkeypatch.delenv("DEJATAP_LEARN")
+
+
+def writing(*programs, **more):
+    left = list(programs)
+    return lambda request: {"program": left.pop(0) if len(left) > 1 else left[0], **more}
+
+
+def sending(*programs, **more):
+    script = MESSAGE.script(MESSAGE.values[0])
+    script.replies["write"] = writing(*programs, slots=SEND_SLOTS, **more)
+    return script
+
+
+def messages(phone):
+    return MESSAGE.effects(phone.state())
+
+
+def written(tmp_path, program, slots=""):
+    body = textwrap.indent(textwrap.dedent(program).strip(), "  ")
+    text = f"format: 2\nname: it\nsays: do it\nslots: {{{slots}}}\nprogram: |\n{body}\n"
+    (tmp_path / "it.yaml").write_text(text, encoding="utf-8")
+    return "it.yaml"
+
+
+def test_a_comparison_over_a_whole_list_replays_on_other_data_with_no_model(phone, agent_with):
+    def lowest(request):
+        return done("¥" + min(re.findall(r"¥([\d.]+)", request.user), key=float))
+
+    script = Scripted(
+        *(open_app("美味"), tap("Burgers"), {"do": "read_list"}, lowest),
+        shows="Made to order",
+        goal={"question": True},
+        write=writing(CHEAPEST, slots={"kind": {"type": "name", "value": "Burgers"}}),
+    )
+    first = agent_with(script).run("What do the cheapest Burgers cost in 美味?")
+    assert (first.status, first.learning_calls) == ("done", 1), script.requests[-1].user[-300:]
+    for seed, kind in enumerate(["Drinks", "Burgers"], 1):
+        phone.reset(seed=seed)
+        again = agent_with().run(f"What do the cheapest {kind} cost in 美味?")
+        least = min(dish["price"] for dish in phone.state()["apps"][FOOD]["results"])
+        assert (again.status, again.answer, again.model_calls) == ("done", f"¥{least:.2f}", 0)
+
+
+def test_a_program_sends_once_with_consent_and_in_its_other_wordings(phone, agent_with, cli):
+    script = sending(SENDING, says=["Message {who} in 圈子: {text}"])
+    assert agent_with(script).run(MESSAGE.task(), allow="send").learning_calls == 1
+    phone.reset(seed=2)
+    agent = agent_with()
+    paused = agent.run("Message 李四 in 圈子: “see you, then”")
+    assert (paused.status, messages(phone)) == ("paused", [])
+    agent.close()
+    assert agent_with().resume(paused.run, approve=True).status == "done"
+    assert messages(phone) == [("李四", "see you, then")]
+    assert cli("skills", "verify").returncode == 0
+    exported = cli("skills", "export").stdout
+    assert exported.index("says:") < exported.index("def run(") < exported.index("pages:")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ("tap(find(who))", 'tap(find("张三" if who else ""))', "does not follow the slot who"),
+        ("type_text(text,", 'type_text("我十分钟后到",', "does not follow the slot text"),
+        ("tap(find(who))", "tap(rows()[1] if who else None)", "The trace goes on with"),
+        ('    tap(find("发送"))\n', "", "Nothing shows that"),
+        ('appeared(text, role="text")', 'find("发送")', "was not on the screen before"),
+        ('appeared(text, role="text")', "True", "needs an item"),
+        ('"the message is in the chat")', '"sent")\n    tap(find("发送"))', "The trace ends there"),
+    ],
+)
+def test_an_unsound_program_goes_back_with_its_fault(phone, agent_with, old, new, reason):
+    script = sending(SENDING.replace(old, new), SENDING)
+    result = agent_with(script).run(MESSAGE.task(), allow="send")
+    assert (result.status, result.learning_calls) == ("done", 2)
+    assert reason in script.requests[-1].user.partition("Why code refused it")[2]
+
+
+def test_where_no_program_is_sound_the_steps_are_learned(phone, agent_with):
+    result = agent_with(sending("def run(who, text): pass")).run(MESSAGE.task(), allow="send")
+    assert (result.status, result.learning_calls) == ("done", 3)
+    phone.reset()
+    assert agent_with().run(MESSAGE.task("明天见"), allow="send").status == "done"
+    assert messages(phone) == [("张三", "明天见")]
+
+
+def test_a_commit_on_a_line_that_no_trace_covers_asks_whatever_is_allowed(phone, agent_with):
+    steered = SENDING.replace(
+        '    tap(find("发送"))',
+        '    if who == "李四":\n        tap(find("发送"))\n    tap(find("发送"))',
+    )
+    agent_with(sending(steered)).run(MESSAGE.task(), allow="send")
+    phone.reset()
+    result = agent_with().run("在圈子里给李四发私信：明天见", allow="send")
+    assert (result.status, messages(phone)) == ("paused", [])
+    assert "never been seen" in result.reason
+
+
+def test_a_program_that_stops_fitting_is_healed_and_revised(phone, agent_with):
+    only_him = SENDING.replace(
+        "    tap(find(who))", '    tap(find(who, row=lambda r: "四" not in r.text))'
+    )
+    agent_with(sending(only_him)).run(MESSAGE.task(), allow="send")
+    phone.reset()
+    task = "在圈子里给李四发私信：明天见"
+    stopped = agent_with(patience=1).run(task, allow="send")
+    assert (stopped.status, messages(phone)) == ("stopped", [])
+    assert "'李四' is not on this page (line 4" in stopped.reason
+    phone.reset()
+    script = Scripted(
+        tap('"李四"'), [type_("明天见"), tap('"发送"')], shows="明天见", write=writing(SENDING)
+    )
+    healed = agent_with(script, patience=1).run(task, allow="send")
+    assert (healed.status, healed.learning_calls) == ("done", 1), healed.reason
+    phone.reset()
+    assert agent_with().run(task, allow="send").status == "done"
+    assert messages(phone) == [("李四", "明天见")]
+
+
+@pytest.mark.parametrize("fault", ["advert", "lost_tap", "error_page"])
+def test_a_program_gets_past_what_is_in_the_way(phone, agent_with, fault):
+    agent_with(sending(SENDING)).run(MESSAGE.task(), allow="send")
+    phone.reset()
+    phone.arm(fault, on="消息")
+    result = agent_with().run(MESSAGE.task("明天见"), allow="send")
+    assert (result.status, messages(phone)) == ("done", [("张三", "明天见")]), result.reason
+    assert phone.state()["faults"]
+
+
+def test_a_past_run_is_written_again_with_no_phone(phone, agent_with, cli, monkeypatch):
+    from tests.support.endpoint import Endpoint
+
+    run = agent_with(MESSAGE.script(MESSAGE.values[0])).run(MESSAGE.task(), allow="send").run
+    phone.reset()
+    with Endpoint(sending(SENDING)) as endpoint:
+        monkeypatch.setenv("DEJATAP_BASE_URL", endpoint.url)
+        learned = json.loads(cli("skills", "learn", run, "--model", "scripted", "--json").stdout)
+    assert (learned["version"], phone.inputs()) == (2, [])
+    assert len(json.loads(cli("skills", "list", "--json").stdout)) == 1
+
+
+def test_a_program_uses_another(phone, agent_with, cli, tmp_path):
+    agent_with(sending(SENDING)).run(MESSAGE.task(), allow="send")
+    phone.reset()
+    file = written(tmp_path, 'def run():\n    use("在圈子里给李四发私信：早")')
+    ran = cli("skills", "run", file, "--allow", "send", "--device", phone.address)
+    assert (ran.returncode, messages(phone)) == (0, [("李四", "早")]), ran.stdout
+
+
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        ("while True: pass", "TimeoutError"),
+        ("x = [0] * 10**9", "MemoryError"),
+        ("open('secret.txt').read()", "has no files"),
+        ("import os; os.environ", "has no files"),
+        ("import socket", "has no files"),
+        ("launch_rockets()", "does not have"),
+        ("return 'done'", "no expect"),
+    ],
+)
+def test_an_endless_huge_or_prying_program_ends_and_reaches_nothing(
+    phone, cli, tmp_path, body, said
+):
+    (tmp_path / "secret.txt").write_text("hunter2", encoding="utf-8")
+    ran = cli(
+        "skills", "run", written(tmp_path, f"def run():\n    {body}"), "--device", phone.address
+    )
+    assert ran.returncode == 1 and said in ran.stdout, ran.stdout
+    assert "hunter2" not in ran.stdout and not phone.inputs()
+
+
+def test_a_typed_answer_needs_a_schema_that_can_be_read(cli, tmp_path):
+    (tmp_path / "schema.json").write_text('{"type": "lst"}', encoding="utf-8")
+    ran = cli("run", "list it", "--output-schema", "schema.json")
+    assert ran.returncode == 2 and "no JSON Schema" in ran.stderr
