@@ -98,7 +98,7 @@ done_when:"""
         ('text: "{query}"', 'text: "{qeury}"', r"line 10: steps\[3\] uses {qeury}"),
         ("name: shop-search\n", "", "name is missing"),
         ("format: 1\n", "", "format is missing"),
-        ("format: 1", "format: 2\nnovelty: 1", "line 1: format is 2.*Upgrade"),
+        ("format: 1", "format: 3\nnovelty: 1", "line 1: format is 3.*Upgrade"),
         ("done_when:\n  - shows: 筛选\n", "", "done_when is missing"),
         ("app: com.example.shop\ns", "app: !!python/name:os.system ''\ns", "line 3: tags"),
         ("app: com.example.shop\ns", "app: &a [x]\ntags: [*a, *a]\ns", "line 4: aliases"),
