@@ -13,7 +13,7 @@ from dejatap.language.text import plain, quotations
 from dejatap.screen import Element, Screen
 
 TAPS = frozenset({"tap", "long_press", "tap_at"})
-ON_SCREEN = TAPS | {"type", "set", "scroll", "scroll_to", "press", "swipe", "read"}
+ON_SCREEN = TAPS | {"type", "set", "set_value", "scroll", "scroll_to", "press", "swipe", "read"}
 BUILT_IN = ON_SCREEN | {"open_app", "close_app", "wait"}
 LEAVING_KEYS = frozenset({"back", "home"})
 _ENTER_KEYS = frozenset({"enter", "numpad_enter", "dpad_center", "return", "send", "go", "66"})
@@ -58,7 +58,7 @@ def harmless(call: Call, screen: Screen, element: Element | None) -> bool:
         case "scroll":
             return element is None or element.role != "slider"
         case other:
-            return other not in ("type", "set", "long_press")
+            return other not in ("type", "set", "set_value", "long_press")
 
 
 def opens_checkout(call: Call, screen: Screen, element: Element | None) -> bool:
@@ -91,7 +91,7 @@ def _effect(call: Call, page: Page, element: Element | None) -> Effect | None:
         effects = (controls.of_enter(page, field) for field in fields)
         return next(filter(None, effects), None) if fields else controls.of_unknown(page, 0)
     match call.action:
-        case "tap" | "long_press" | "tap_at" if element:
+        case "tap" | "long_press" | "tap_at" | "set_value" if element:
             return controls.of_tap(page, element) or controls.of_sliding(
                 page, element.bounds.centre[1]
             )

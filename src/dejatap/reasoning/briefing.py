@@ -21,7 +21,7 @@ MOST_SCREEN = 7000
 LONG_TEXT = 160
 _DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _FOLLOW = 'To take all the taps of one: {"do": "follow_way", "way": 1}.'
-_GONE = re.compile(r"; gone: .*?(?=; toast: |$)")
+_GONE = re.compile(r'; gone:(?: "[^"]*")+(?: and \d+ more)?')
 
 
 def sections(**parts: str | Iterable[str]) -> str:

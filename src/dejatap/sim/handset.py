@@ -229,6 +229,10 @@ class Handset:
 
     def _tap(self, scene: Scene, x: int, y: int) -> None:
         system, target = self._system, scene.target(x, y)
+        for mark in scene.under(x, y):
+            if mark.view.slide:
+                mark.view.slide((x - mark.box[0]) / (mark.box[2] - mark.box[0]))
+                return
         if target is None:
             if system.top.shape != "full" and not any(scene.under(x, y)):
                 system.back()
@@ -251,6 +255,9 @@ def _drag(marks: Iterable[Mark], dx: float, dy: float, run_on: float) -> None:
     for view in (mark.view for mark in marks):
         if abs(dx) > abs(dy) and view.flick:
             view.flick(1 if dx < 0 else -1)
+            return
+        if abs(dy) >= abs(dx) and view.turn:
+            view.turn(-dy - run_on)
             return
         if abs(dy) >= abs(dx) and view.scroll:
             if dy > 0 and not view.scroll.offset and view.scroll.refresh:

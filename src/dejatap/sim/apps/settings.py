@@ -1,13 +1,14 @@
 """Settings, in English: a long list of sections, each with switches or facts.
 
-Network holds Wi-Fi, which starts off; About phone is last. Version 2 renames Network to
-Connections, moves it down the list and changes the switches' id.
+Network holds Wi-Fi, which starts off; About phone is last; Notifications ends in Quiet hours.
+Version 2 renames Network to Connections, moves it down the list and changes the switches' id.
 """
 
 from functools import partial
 from typing import Any
 
 from dejatap.sim.apps.app import App
+from dejatap.sim.apps.quiet_hours import QuietHours
 from dejatap.sim.ui.view import WHITE, Scroll, View
 from dejatap.sim.ui.widgets import bar, column, heading, note, photo, recycler, row, switch, text
 
@@ -29,6 +30,7 @@ SECTIONS = {
     "System": ("Automatic time", "24-hour format"),
     "About phone": (),
 }
+QUIET = "Quiet hours"
 ON_AT_FIRST = {"Mobile data", "Notification dots", "Adaptive brightness", "Automatic time"}
 
 
@@ -43,6 +45,7 @@ class Settings(App):
 
     def install(self) -> None:
         self.switches = {name: name in ON_AT_FIRST for names in SECTIONS.values() for name in names}
+        self.quiet = QuietHours(self)
         self.about = {
             "Device name": "Virtual phone",
             "Model": "DT-1",
@@ -51,7 +54,8 @@ class Settings(App):
         }
 
     def truth(self) -> dict[str, Any]:
-        return {"switches": dict(self.switches), "about": dict(self.about)}
+        quiet = self.quiet.counts | {"repeat": self.quiet.repeat}
+        return {"switches": dict(self.switches), "about": dict(self.about), "quiet_hours": quiet}
 
     def home(self) -> None:
         scroll, names = Scroll(), list(SECTIONS)
@@ -74,11 +78,14 @@ class Settings(App):
     def _section(self, section: str) -> None:
         scroll = Scroll()
         names = SECTIONS[section] or tuple(self.about)
+        names += (QUIET,) * (section == "Notifications")
         top = self.title_bar(self._title(section))
         name = section.lower().replace(" ", "_")
         self.open(name, lambda: column(top, recycler(scroll, names, 68, self._setting_row)))
 
     def _setting_row(self, name: str) -> View:
+        if name == QUIET:
+            return _preference(_words(name, "Times and volume"), tap=self.quiet.open)
         if name in self.about:
             return _preference(_words(name, self.about[name]))
         on = self.switches[name]

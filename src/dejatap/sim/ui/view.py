@@ -107,6 +107,10 @@ class View:
     hold: Act | None = None
     flick: Callable[[int], object] | None = None
     """Called with 1 for a swipe to the left and -1 for one to the right."""
+    slide: Callable[[float], object] | None = None
+    """Called with the share of its width at which it was tapped."""
+    turn: Callable[[float], object] | None = None
+    """Called with how far it was dragged upwards."""
     commits: bool = False
     """A tap cannot be undone, so no fault moves a tap here."""
     checked: bool | None = None

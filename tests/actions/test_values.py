@@ -1,0 +1,41 @@
+"""Setting controls to values. The phone's own state is the judge."""
+
+from tests.support.scripted import Scripted, open_app, tap
+
+WAY = open_app("Settings"), tap('"Notifications"'), tap("Quiet hours")
+
+
+def set_value(on, value):
+    return {"do": "set_value", "on": on, "value": value}
+
+
+def quiet_hours(phone):
+    return phone.state()["apps"]["com.android.settings"]["quiet_hours"]
+
+
+def test_each_kind_of_control_is_set_and_replayed_with_other_values(phone, agent_with):
+    moves = [
+        set_value("^wheel", "21:36"),
+        set_value("^slider", "12"),
+        set_value('"More"', "4"),
+        set_value("^select", "Weekdays"),
+    ]
+    values = {"start": "21:36", "volume": "12", "calls": "4", "repeat": "Weekdays"}
+    agent = agent_with(Scripted(*WAY, *moves, shows="Quiet hours", values=values))
+    task = 'Start quiet hours at "{}", volume {}, let {} calls through, repeat "{}"'
+    assert agent.run(task.format(*values.values())).status == "done"
+    assert list(quiet_hours(phone).values()) == [21, 36, 12, 4, "Weekdays"]
+
+    phone.reset()
+    again = agent.run(task.format("23:28", 3, 1, "Every day"))
+    assert (again.status, again.model_calls) == ("done", 0)
+    assert list(quiet_hours(phone).values()) == [23, 28, 3, 1, "Every day"]
+
+
+def test_a_value_that_the_control_does_not_have_is_a_failed_step(agent_with):
+    moves = set_value("^slider", "40"), set_value("^select", "Sundays")
+    script = Scripted(*WAY, *({"verdict": None, "actions": move} for move in moves), shows="Never")
+    agent_with(script, patience=1, max_failures=1).run("Set quiet hours")
+    told = script.requests[6].user
+    assert "The slider does not come to 40. It stands at 15." in told
+    assert "The open list has: Never | Weekdays | Every day" in told
