@@ -1,5 +1,14 @@
 """Setting controls to values. The phone's own state is the judge."""
 
+from types import SimpleNamespace
+
+import pytest
+
+from dejatap.actions.builtin import BUILTIN
+from dejatap.actions.secrets import Secrets
+from dejatap.actions.watch import Watch
+from dejatap.errors import ActionError
+from tests.support.screen_trees import node, page
 from tests.support.scripted import Scripted, open_app, tap
 
 WAY = open_app("Settings"), tap('"Notifications"'), tap("Quiet hours")
@@ -39,3 +48,12 @@ def test_a_value_that_the_control_does_not_have_is_a_failed_step(agent_with):
     told = script.requests[6].user
     assert "The slider does not come to 40. It stands at 15." in told
     assert "The open list has: Never | Weekdays | Every day" in told
+
+
+def test_a_switch_that_does_not_tell_its_state_is_not_toggled():
+    screen = page(node("SwitchButton", (900, 350, 1040, 450), clickable=True, desc="Wi-Fi"))
+    watch = Watch(SimpleNamespace(read=lambda: screen), Secrets({}), patience=1)
+    assert "state unknown" in screen.render().text
+    with pytest.raises(ActionError, match="does not tell its state"):
+        BUILTIN.get("set")(watch, screen.named("Wi-Fi")[0], {"on": True})
+    assert watch.inputs == 0

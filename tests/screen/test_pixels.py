@@ -4,7 +4,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from dejatap.errors import InputError
-from dejatap.screen import Bounds, pixels
+from dejatap.screen import Bounds, pixels, states
 
 
 def picture(*buttons, clock="9:41", cursor=None, score="1", ground="white", scale=1, fill="navy"):
@@ -70,3 +70,15 @@ def test_a_blanked_area_keeps_nothing():
 def test_what_is_no_picture_is_refused():
     with pytest.raises(InputError, match="cannot be read"):
         pixels.size(b"screencap: permission denied")
+
+
+def test_a_state_is_read_from_samples_and_an_unknown_look_is_no_state():
+    def drawn(fill, y=900, scale=1):
+        box = Bounds(*(round(n * scale) for n in (100, y - 60, 1000, y + 60)))
+        return picture(("", 800, y), fill=fill, scale=scale), box
+
+    known = {True: [states.sample(*drawn("navy"))], False: [states.sample(*drawn("silver"))]}
+    assert states.state_of(*drawn("navy", y=1500, scale=2 / 3), known) is True
+    assert states.state_of(*drawn("silver", y=600), known) is False
+    assert states.state_of(*drawn("red"), known) is None
+    assert states.state_of(*drawn("navy"), {1: known[True], 2: known[True]}) is None

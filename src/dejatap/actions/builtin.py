@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field, JsonValue
 
-from dejatap.actions import entry, lists, scrolling
+from dejatap.actions import entry, lists, scrolling, values
 from dejatap.actions.registry import Registry
 from dejatap.actions.scrolling import Direction
 from dejatap.actions.watch import Watch
@@ -62,8 +62,18 @@ def set_(watch: Watch, target: Element, on: bool) -> None:
     switch = watch.screen.switch_of(target)
     if switch is None:
         raise ActionError(f"{target.label or 'That element'} is no switch.", fix="Tap it instead.")
+    if not switch.tells_state:
+        raise ActionError(
+            "That switch does not tell its state, so it was left alone.",
+            fix="Look at the picture, and tap it only if it stands wrong.",
+        )
     if switch.checked != on:
         watch.send(watch.device.tap, scrolling.reach(watch, switch if switch.clickable else target))
+
+
+@BUILTIN.action('a slider, wheel, stepper or select; wheels side by side take "07:30" at once')
+def set_value(watch: Watch, target: Element, value: str) -> None:
+    values.set_value(watch, target, value)
 
 
 @BUILTIN.action("one page towards that side")

@@ -15,6 +15,8 @@ from dejatap.screen import Element
 
 # Words that a model's reply already uses for something else.
 RESERVED_NAMES = frozenset({"done", "fail", "ask", "person", "look"})
+# Built in since users' programs were first written, so an action of theirs takes its place.
+YIELDING_NAMES = frozenset({"set_value", "drag", "double_tap", "pinch", "clipboard"})
 RESERVED_ARGUMENTS = frozenset({"do", "commit", "choose", "compose", "returned"})
 Function = TypeVar("Function", bound=Callable[..., Any])
 _JSON_NAMES = {str: "text", int: "integer", float: "number", bool: "true|false"}
@@ -136,7 +138,8 @@ class Registry:
 
         def register(function: Function) -> Function:
             action = Action(function, description, commit, secret)
-            if action.name in self or action.name in RESERVED_NAMES:
+            taken = action.name in self and action.name not in YIELDING_NAMES
+            if taken or action.name in RESERVED_NAMES:
                 raise InputError(f"The name {action.name} is taken.", fix="Rename the function.")
             try:
                 action.usage()

@@ -23,7 +23,17 @@ from dejatap.runs.journal import OverSpent
 from dejatap.screen import Element, Screen
 
 # Taking one of these a second time leaves the phone as the first time did.
-_REPEATABLE = ("open_app", "close_app", "set", "scroll", "scroll_to", "read_list", "wait", "read")
+_REPEATABLE = (
+    "open_app",
+    "close_app",
+    "set",
+    "set_value",
+    "scroll",
+    "scroll_to",
+    "read_list",
+    "wait",
+    "read",
+)
 
 
 def send(work: Work, run: Run) -> Cleared | None:

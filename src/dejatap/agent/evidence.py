@@ -9,13 +9,15 @@ from dejatap.agent.state import Work
 from dejatap.reasoning.protocol import Review
 from dejatap.runs.journal import Record
 from dejatap.screen import Screen, compare, fold
+from dejatap.screen.doubt import doubted
 from dejatap.screen.items import lines_of, texts_of
 from dejatap.screen.obstacles import obstacle
 from dejatap.screen.text import says
 
 CLOSED = "The form closed with no error. The app gives no other sign."
 CROPPED = "The screenshot shows it; the run keeps that part."
-_TOUCHES = ("tap", "long_press", "tap_at", "type", "set", "press")
+_TOUCHES = ("tap", "long_press", "tap_at", "type", "set", "set_value", "press")
+_SHIFTS = ("scroll", "scroll_to", "type")
 # Screens further back than this are not read again for a quote.
 MOST_SCREENS = 10
 
@@ -27,13 +29,24 @@ class Refused:
     """No other quote would help."""
 
 
-def weigh(review: Review, work: Work, run: Run, now: Screen) -> list[str] | Refused:
+def weigh(
+    review: Review, work: Work, run: Run, now: Screen, looked: bool = False
+) -> list[str] | Refused:
     """The evidence that holds, or why there is none."""
     steps = run.steps_of(work.index)
     own = [record for record in steps if record.acting.source not in ("probe", "dismissal")]
     if why := _cannot_be_done(work, run, own, now):
         return Refused(why, final=True)
     if review.crop and (now.blind or (own and only_redrew(own[-1]))):
+        return [CROPPED]
+    # Money or a message that has gone out shows as something new.
+    sent = any(r.committing and r.committing.commit.kind in ("pay", "send") for r in own)
+    if gone := [text for text in review.gone if not sent and _went(text, own, run, now)]:
+        return [f"“{text}” is no longer on the page." for text in gone]
+    if review.gone and not sent:
+        return Refused(f"“{review.gone[0]}” was not seen to go from this page, at this place.")
+    pictured = review.crop and (looked or any(map(review.crop.overlaps, doubted(now))))
+    if pictured and own and not review.quotes and not any(r.committing for r in own):
         return [CROPPED]
     if review.quotes:
         quotes = _quotes(review.quotes, work, run, steps, now)
@@ -42,6 +55,22 @@ def weigh(review: Review, work: Work, run: Run, now: Screen) -> list[str] | Refu
     if review.closed:
         return [CLOSED] if _form_closed(run, own, now) else Refused("No form was seen to close.")
     return Refused("It quotes nothing.")
+
+
+def _went(text: str, own: Sequence[Record], run: Run, now: Screen) -> bool:
+    """It was on this page, and no scrolling or searching since can have hidden it."""
+    if now.blind or now.dialog or obstacle(now) or now.shows(text):
+        return False
+    for place in reversed(range(len(own))):
+        acting = own[place].acting
+        if acting.call.action in _SHIFTS:
+            break
+        then = run.journal.screen(acting.before)
+        if not then.dialog and then.shows(text):
+            kept = sum(map(set(then.texts()).__contains__, now.texts()))
+            changed = any(each.acting.lasting or each.committing for each in own[place:])
+            return changed and then.app == now.app and 2 * kept > len(now.texts())
+    return False
 
 
 def toasts(steps: Sequence[Record]) -> list[str]:
@@ -54,7 +83,7 @@ def _since_last_change(steps: Sequence[Record]) -> Sequence[Record]:
         for place, record in enumerate(steps)
         if record.committing
         or (record.verdict != "no_change" and record.acting.lasting)
-        or record.acting.call.action in ("type", "set")
+        or record.acting.call.action in ("type", "set", "set_value")
     ]
     return steps[changes[-1] if changes else 0 :]
 
@@ -95,7 +124,9 @@ def _passed_off(record: Record, run: Run, now: Screen) -> bool:
 def _quotes(
     quotes: Sequence[str], work: Work, run: Run, steps: Sequence[Record], now: Screen
 ) -> list[str] | Refused:
-    since = _since_last_change(steps)[-MOST_SCREENS:]
+    # An answer rests on whatever was read on the way; a change, only on what came after it.
+    asks = work.goal.question and not any(record.committing for record in steps)
+    since = (steps if asks else _since_last_change(steps))[-MOST_SCREENS:]
     screens = [now, *(run.journal.screen(r.acted.after) for r in reversed(since) if r.acted)]
     toasted = [quote for quote in quotes if any(fold(quote) in fold(t) for t in toasts(steps))]
     held = [q for q in quotes if q in toasted or any(screen.shows(q) for screen in screens)]

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from dejatap.agent import evidence
+from dejatap.agent import evidence, exhibits
 from dejatap.agent.evidence import Refused
 from dejatap.agent.graph import ELSE, Graph
 from dejatap.agent.policies import slips
@@ -44,10 +44,16 @@ def judge(state: Reviewing, run: Run) -> Reviewing:
             reason = f"The steps were taken, and nothing can tell whether it is done. {error}"
             raise Halt("stopped", reason, final=False) from None
         review = Review("not_done", reasons=f"Nothing can tell whether it is done. {error}")
+    if review.look and review.status != "done" and not state.looks:
+        state.looks = True
+        return state
     if review.probe and review.status != "done" and case.may_probe:
         state.probe, state.probes = list(review.probe[:MOST_PROBE_STEPS]), state.probes + 1
         return state
-    held = evidence.weigh(review, work, run, case.screen) if review.status == "done" else []
+    if review.status != "done":
+        _conclude(state, run, review, [], case.screen)
+        return state
+    held = evidence.weigh(review, work, run, case.screen, state.looks)
     if isinstance(held, Refused):
         if not held.final and not state.objection and run.mode.has_model:
             state.objection = held.why
@@ -112,6 +118,9 @@ def _case(state: Reviewing, run: Run, screen: Screen) -> Case:
         screen=screen,
         actions=run.actions,
         earlier=earlier,
+        seen=exhibits.seen(work, run, screen),
+        readings=exhibits.readings(steps, run),
+        looks=state.looks,
         toasts=evidence.toasts(steps),
         answer=work.outcome.answer,
         may_probe=state.probes < MOST_PROBES and bool(steps),

@@ -187,6 +187,7 @@ class Reviewing(BaseModel):
     probes: int = 0
     probe: list[Call] = []
     objection: str = ""
+    looks: bool = False
     concluded: bool = False
     status: Literal["done", "partly", "not_done"] = "not_done"
     reasons: str = ""

@@ -9,7 +9,7 @@ from typing import Any
 
 from dejatap.reasoning.models import estimate_tokens
 from dejatap.reasoning.protocol import Brief, Case, Failure, Goal, Judgment, Past, Situation
-from dejatap.screen import Bounds, Rendering, Screen
+from dejatap.screen import Bounds, Rendering, Screen, compare
 from dejatap.screen.text import quoted
 
 WORKING_MEMORY = 7
@@ -19,6 +19,9 @@ GLIMPSE = 700
 # More of one screen costs more than it tells; what bears on the task is kept first.
 MOST_SCREEN = 7000
 LONG_TEXT = 160
+# Characters of earlier screens in a review: 6,000 in all, until the prompt must shrink.
+SEEN_PER_ITEM = 200
+_NUMBERING = re.compile(r"\[\d+\] (?:button )?")
 _DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _FOLLOW = 'To take all the taps of one: {"do": "follow_way", "way": 1}.'
 _GONE = re.compile(r'; gone:(?: "[^"]*")+(?: and \d+ more)?')
@@ -141,6 +144,8 @@ def for_review(case: Case, screen: str, items: int) -> str:
     return sections(
         **_aim(case.task, case.goal, case.now),
         steps=_steps(case.steps, items, verdicts=False) or "none",
+        **_seen(case, items),
+        values_read=case.readings[-items:],
         **earlier,
         toasts=case.toasts,
         answer=_json(case.answer),
@@ -148,6 +153,23 @@ def for_review(case: Case, screen: str, items: int) -> str:
         probing="offered" if case.may_probe else "",
         screen_now=screen,
     )
+
+
+def _seen(case: Case, items: int) -> dict[str, str]:
+    """One line for each screen. A list's next page leaves out the rows of the one before."""
+    whole = {screen.digest for _, screen in case.earlier}
+    screens = [(caption, each) for caption, each in case.seen if each.digest not in whole]
+    room = min(2 * GLIMPSE, SEEN_PER_ITEM * items // max(1, len(screens)))
+    found, last = {}, None
+    before: list[str] = []
+    for caption, screen in screens:
+        text = screen.render(case.goal.text, 2 * room).text
+        rows = [" ".join(_NUMBERING.sub("", row).split()) for row in re.split(r"\n(?=\[)", text)]
+        scrolled = last is not None and compare(last, screen).kind == "scroll"
+        new = " | ".join(row for row in rows if not (scrolled and row in before))
+        found[f"seen_{caption}"] = new[:room] + "…" * (len(new) > room)
+        last, before = screen, rows
+    return found
 
 
 def for_reflection(failure: Failure, screen: str, items: int) -> str:

@@ -123,7 +123,7 @@ class Chat:
             self._reviewer,
             _prompt("review"),
             _View(case.screen, f"{case.goal.text} {case.goal.sign}", case.actions),
-            self._picture(self._reviewer, case.screen, case.screenshot, case.redrawn),
+            self._picture(self._reviewer, case.screen, case.screenshot, case.redrawn or case.looks),
             partial(briefing.for_review, case),
             replies.ReviewReply,
             replies.ReviewReply.review,

@@ -166,6 +166,11 @@ class Case:
     actions: Registry
     earlier: Sequence[tuple[str, Screen]] = ()
     """Other screens that matter, each with a caption such as "before step 4"."""
+    seen: Sequence[tuple[str, Screen]] = ()
+    """Likewise, those that were read from or changed. Only what is new on each is shown."""
+    readings: Sequence[str] = ()
+    looks: bool = False
+    """The Reviewer has asked for the picture."""
     toasts: Sequence[str] = ()
     answer: JsonValue = None
     may_probe: bool = False
@@ -184,6 +189,9 @@ class Review:
     advice: str = ""
     quotes: Sequence[str] = ()
     """Texts on the screen or in a toast that show the goal reached."""
+    gone: Sequence[str] = ()
+    """Texts whose going shows it."""
+    look: bool = False
     closed: bool = False
     """The app's only sign is that the form closed with no error."""
     crop: Bounds | None = None

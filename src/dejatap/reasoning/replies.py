@@ -263,18 +263,22 @@ class ReviewReply(BaseModel):
     status: Literal["done", "partly", "not_done"] | None = None
     quotes: list[str] = []
     advice: str = ""
+    gone: list[str] = []
+    look: bool = False
     closed: bool = False
     crop: list[int] = []
     probe: list[Raw] = []
 
     def review(self, shown: Shown) -> Review:
-        if self.status is None and not self.probe:
+        if self.status is None and not (self.probe or self.look):
             raise Unusable('The review needs a "status".')
         return Review(
             status=self.status or "not_done",
             reasons=self.reasons,
             advice=self.advice,
             quotes=[quote for quote in self.quotes if quote.strip()],
+            gone=[text for text in self.gone if text.strip()],
+            look=self.look,
             closed=self.closed,
             crop=shown.area(self.crop) if self.crop else None,
             probe=[shown.call(raw) for raw in self.probe],

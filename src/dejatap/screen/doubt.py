@@ -33,16 +33,20 @@ def unread(screen: Screen) -> tuple[Bounds, ...]:
 
 
 @once_a_screen
+def doubted(screen: Screen) -> tuple[Bounds, ...]:
+    """Where something that a step may need is told only by the picture."""
+    return *unread(screen), *(e.bounds for e in screen.elements if _is_mute(e))
+
+
 def leaves_doubt(screen: Screen) -> bool:
-    """Whether something that a step may need is told only by the picture."""
-    return bool(unread(screen)) or any(map(_is_mute, screen.elements))
+    return bool(doubted(screen))
 
 
 def _is_mute(element: Element) -> bool:
     if element.role == "slider" or element.origin == "ocr":
         return True
     if element.role in ("switch", "checkbox", "radio"):
-        return not element.checkable
+        return not element.tells_state
     if not element.tappable or element.editable or element.label:
         return False
     return not any(inner.checkable or telling_words(inner.id) for inner in element.walk())

@@ -99,6 +99,11 @@ class Element:
         return " ".join(parts) or readable(self.hint)
 
     @property
+    def tells_state(self) -> bool:
+        """Whether `checked` can be believed. A switch that an app draws itself may never set it."""
+        return self.checkable or self.checked
+
+    @property
     def value(self) -> str:
         """What a field holds; nothing when it shows only its hint."""
         return "" if self.text == self.hint else self.text

@@ -50,7 +50,7 @@ class Patch(BaseModel):
 
 
 def size(picture: bytes) -> tuple[int, int]:
-    return _open(picture).size
+    return opened(picture).size
 
 
 def changed(before: bytes, after: bytes) -> bool:
@@ -62,8 +62,8 @@ def changed_area(
     before: bytes, after: bytes, ignoring: Iterable[Bounds] = (), within: Bounds | None = None
 ) -> Bounds | None:
     """The box around what `changed` sees, in the later picture's pixels."""
-    image = _open(after)
-    old, new = _small(_open(before)), _small(image)
+    image = opened(after)
+    old, new = _small(opened(before)), _small(image)
     if old.size != new.size:
         return Bounds(0, 0, *image.size)
     scale, top = image.width / new.width, new.height - _below_status_bar(new).height
@@ -88,7 +88,7 @@ def changed_area(
 
 def is_black(picture: bytes) -> bool:
     """Whether the app forbade the capture. The system bars may still be drawn."""
-    image = _small(_open(picture, least=_WIDTH)).convert("L")
+    image = _small(opened(picture, least=_WIDTH)).convert("L")
     margin = round(image.height * 0.07)
     body = image.crop((0, margin, image.width, image.height - margin))
     return not any(body.histogram()[_BLACK:])
@@ -101,7 +101,7 @@ def for_model(
     crop: Bounds | None = None,
 ) -> bytes:
     """A JPEG of at most `longest` pixels a side, with a numbered box around each mark."""
-    image = _open(picture)
+    image = opened(picture)
     view = _inside(image, crop)
     image = image.crop(view)
     image.thumbnail((longest, longest))
@@ -122,7 +122,7 @@ def for_model(
 
 def blank(picture: bytes, areas: Iterable[Bounds]) -> bytes:
     """A PNG with these areas painted over."""
-    image = _open(picture)
+    image = opened(picture)
     for area in areas:
         if (box := Bounds(*area).clip(Bounds(0, 0, *image.size))).area:
             image.paste("grey", box)
@@ -131,16 +131,16 @@ def blank(picture: bytes, areas: Iterable[Bounds]) -> bytes:
 
 def to_webp(picture: bytes, least: int | None = None) -> bytes:
     """With `least`, shrunk by a whole factor as far as leaves that many pixels a side."""
-    return _encode(_open(picture, least), "WEBP", quality=60, method=0)
+    return _encode(opened(picture, least), "WEBP", quality=60, method=0)
 
 
 def crop(picture: bytes, bounds: Bounds) -> bytes:
-    image = _open(picture)
+    image = opened(picture)
     return _encode(image.crop(_inside(image, bounds)), "PNG")
 
 
 def patch_at(picture: bytes, x: int, y: int) -> Patch:
-    image = _open(picture)
+    image = opened(picture)
     small = _small(image)
     column, line = (round(n * small.width / image.width) for n in (x, y))
     half = _PATCH_SIDE // 2
@@ -154,10 +154,10 @@ def patch_at(picture: bytes, x: int, y: int) -> Patch:
 
 def find_patch(picture: bytes, patch: Patch) -> tuple[int, int] | None:
     """The point to tap. None when the match is weak, or as good in two places."""
-    image = _open(picture)
+    image = opened(picture)
     small = _small(image)
     try:
-        target = _open(base64.b64decode(patch.picture))
+        target = opened(base64.b64decode(patch.picture))
     except ValueError:
         raise InputError("A stored picture is damaged.", fix="Learn the skill again.") from None
     flat = ImageStat.Stat(target.convert("L")).stddev[0] < _LEAST_CONTRAST
@@ -220,7 +220,7 @@ def _correlation(image: Image.Image, target: Image.Image) -> Any:
     return slide(field, wanted) / numpy.sqrt(spread.clip(wanted.size) * (wanted**2).sum())
 
 
-def _open(picture: bytes, least: int | None = None) -> Image.Image:
+def opened(picture: bytes, least: int | None = None) -> Image.Image:
     try:
         image = Image.open(io.BytesIO(picture), formats=("PNG", "JPEG", "WEBP"))
         if not least:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from dejatap.language.text import fold
+from dejatap.screen.dials import wheels
 from dejatap.screen.element import Element
 from dejatap.screen.layers import Layers
 from dejatap.screen.meaning import is_command, telling_words
@@ -18,6 +19,7 @@ _LONGEST_TEXT = 160
 _LONGEST_PROSE = 600
 _WHOLE = 4000
 _MOST_TEXTS = 24
+_TOGGLES = ("switch", "checkbox", "radio")
 _FILLS = 0.85
 _CUT = "({} more not shown; those that bear on the task were kept)"
 _BLIND = "(the app does not say what is on this screen)"
@@ -77,10 +79,23 @@ def _heading(layers: Layers) -> str:
 
 def _lines(outline: Outline, layers: Layers, lists: Lists) -> list[_Line]:
     lines: list[_Line] = []
-    items = [e for e in outline.elements if outline.owner(e) is e and _deserves_a_line(e, layers)]
+    turning = {w.element: w for w in wheels(outline.elements, min(layers.display[2:]))}
+    notches = {notch for wheel in turning.values() for notch in wheel.notches if not notch.tappable}
+    items = [
+        e
+        for e in outline.elements
+        if e in turning
+        or (outline.owner(e) is e and e not in notches and _deserves_a_line(e, layers))
+    ]
     index, headings = set(index_bars(items, layers.display)), columns(items)
     for element in items:
         if element in index or _repeats(element, lines):
+            continue
+        if wheel := turning.get(element):
+            text = f"wheel = {quoted(wheel.chosen.words)} of "
+            text += " ".join(quoted(notch.words) for notch in wheel.notches)
+            parts = [element, *wheel.notches]
+            lines.append(_Line(element, parts, text, text, _row(element, outline, lists)))
             continue
         parts = described = outline.parts(element)
         if lines and _only_wraps(lines[-1], element):
@@ -153,7 +168,7 @@ def _only_wraps(line: _Line, inner: Element) -> bool:
 
 
 def _describe(element: Element, parts: list[Element], outline: Outline, cut: bool) -> str:
-    switch = next((part for part in parts if part.checkable), None)
+    switch = next((part for part in parts if part.tells_state), None)
     role = (switch or element).role
     said = _field(element, cut) if element.editable else _texts(parts, outline, cut)
     if not said and role not in ("list", "web", "progress"):
@@ -161,14 +176,14 @@ def _describe(element: Element, parts: list[Element], outline: Outline, cut: boo
     states = {
         "on" if role == "switch" else "checked": switch is not None and switch.checked,
         "off" if role == "switch" else "unchecked": switch is not None and not switch.checked,
-        "state unknown": switch is None and role in ("switch", "checkbox", "radio"),
+        "state unknown": switch is None and any(part.role in _TOGGLES for part in parts),
         "selected": any(part.selected for part in parts),
         "focused": element.focused and element.editable,
         "disabled": not element.enabled,
         "password": element.password,
         "scrollable": element.scrollable and role != "button",
     }
-    name = "" if role == "text" else role
+    name = "" if role == "text" else "select" if element.widget.select else role
     return " ".join(
         filter(None, [name, said, *(state for state, holds in states.items() if holds)])
     )

@@ -56,6 +56,8 @@ class Widget:
     """It may draw what the tree does not hold."""
     has_drawer: bool
     dialog: bool
+    wheel: bool
+    select: bool
 
 
 @lru_cache(maxsize=1024)
@@ -70,4 +72,6 @@ def widget_of(cls: str) -> Widget:
         canvas=cls.endswith(("WebView", "SurfaceView", "TextureView", "FlutterView")),
         has_drawer=cls.endswith("DrawerLayout"),
         dialog=cls.endswith(".Dialog"),
+        wheel=cls.endswith("NumberPicker"),
+        select=cls.endswith("Spinner"),
     )

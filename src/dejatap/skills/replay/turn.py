@@ -156,6 +156,8 @@ class Turn:
             switch = self.screen.switch_of(element)
             if switch is None:
                 return Misfit(f"{element.label or 'the target'} is no switch")
+            if not switch.tells_state:
+                return Misfit(f"{element.label or 'the switch'} does not tell its state")
             on = step.set_on is not None
             return self._passed() if switch.checked == on else self._act("set", element, on=on)
         if step.type or step.call:

@@ -145,5 +145,6 @@ function describe(el, kind) {
   if (el.localName === "input" && el.type !== "password") {
     text = el.value || { submit: "Submit", reset: "Reset" }[el.type] || "";
   }
+  if (kind === "slider") text = attribute(el, "aria-valuetext") || attribute(el, "aria-valuenow") || text;
   return { ...said, text, description: name, selected: isSelected(el) };
 }
