@@ -171,6 +171,7 @@ def healed(phone, skill, **slots):
     """Stands in for the reasoner on the shop's second version."""
     move, helped = phone.replay(skill, **slots), []
     while isinstance(move, Misfit):
+        assert len(helped) < 5, move
         helped.append("enter" if phone.screen.shows("取消") else "home_query")
         phone.do("press", key="enter") if helped[-1] == "enter" else phone.tap(helped[-1])
         move = phone.go_on(skill)

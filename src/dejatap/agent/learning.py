@@ -116,7 +116,8 @@ def _learn(
             by_rules=not run.mode.has_model,
             mends=mends,
             bound=work.cursor.values if work.cursor else work.slots,
-        )
+        ),
+        lambda why: run.journal.append(Noted(text=why)),
     )
     if skill:
         if skill.app != last.app and not mends:

@@ -1,5 +1,7 @@
 """From a task to goals: by a skill where one fits, else by the reasoner."""
 
+from dataclasses import replace
+
 from dejatap.agent import learning
 from dejatap.agent.moves import View
 from dejatap.agent.policies.reasoner import situation
@@ -18,6 +20,9 @@ def recall(text: str, into: Supervision, run: Run) -> None:
     """Sets the skill's versions and slots, or an example to go by, or nothing."""
     match = run.memory.recall(text, lambda app: learning.app_version(run, app))
     skill, slots, verdict = match.skill, match.slots, match.verdict
+    if skill and match.bare and "send" in skill.commits and "send" in run.order.allow:
+        # No approval will show what is sent.
+        verdict, match = "confirm", replace(match, worded=True)
     if skill and verdict == "confirm":
         if match.worded and not (
             run.mode.has_model or skill.is_open_to_rules or run.mode.replay_only

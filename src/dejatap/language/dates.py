@@ -1,6 +1,7 @@
 """Days as people name them, and as screens write them."""
 
 import re
+from collections.abc import Iterable
 from datetime import date, timedelta
 
 from dejatap.language.finder import meanings
@@ -73,6 +74,15 @@ def time_of(value: str) -> str | None:
     elif found["part"] == "中午" and hour < 3:
         hour += 12
     return f"{hour:02}:{minute:02}" if hour < 24 and minute < 60 else None
+
+
+def months_in(texts: Iterable[str]) -> set[int]:
+    """The months that these texts name, in words or after a year."""
+    named = [name[:3].lower() for name in _MONTHS]
+    shape = rf"\b({_MONTH})\b|(?<!\d)({_NUMBER}) ?月|\d{{4}}[-/.](\d{{1,2}})"
+    found = (found for text in texts for found in re.finditer(shape, fold(text)))
+    months = (named.index(m[1][:3]) + 1 if m[1] else _whole(m[2] or m[3]) for m in found)
+    return {month for month in months if month}
 
 
 def write_day(day: date, form: str) -> str:

@@ -19,6 +19,10 @@ class Unsafe(Exception):
     """The run cannot be repeated without a guess."""
 
 
+class NeedsProgram(Unsafe):
+    """Only a program could repeat it on other data."""
+
+
 @dataclass(frozen=True)
 class Success:
     """A run, or one goal of it, that was reviewed and found done."""

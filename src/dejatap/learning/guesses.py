@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from dejatap.language.finder import meanings
 from dejatap.language.numbers import place_of
 from dejatap.language.tasks import read
 from dejatap.language.words import LEARNING
@@ -31,6 +32,8 @@ def guesses_of(success: Success, drafts: list[Draft]) -> dict[str, str]:
     found = {name: _whole(said, task) for name, said in success.values.items()}
     found = found or _typed_from_task(task, steps)
     more = [("place", word) for word in LEARNING.captures("the_place", task) if place_of(word)]
+    days = sorted(meanings("days"), key=len, reverse=True)
+    more += [("day", day) for day in days if says([task], day)][:1]
     if steps and not (success.by_rules or success.recorded):
         more += [("label", quote) for quote in _quotes(task) if _starts_label(quote, steps[-1])]
     for wish, said in more:

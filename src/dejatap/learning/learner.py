@@ -2,10 +2,13 @@
 
 import logging
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
+from dejatap.language.dates import is_day
+from dejatap.language.text import QUOTATION
+from dejatap.language.words import LEARNING
 from dejatap.learning import pruning
-from dejatap.learning.drafts import Draft, Success, Unsafe
+from dejatap.learning.drafts import Draft, NeedsProgram, Success, Unsafe
 from dejatap.learning.guesses import guesses_of
 from dejatap.learning.mending import mended, replayed
 from dejatap.learning.rounds import with_loops
@@ -14,6 +17,7 @@ from dejatap.learning.signs import Ending
 from dejatap.learning.turning import with_pages_folded
 from dejatap.learning.values import Values, plan_values, trace
 from dejatap.learning.writing import Writer
+from dejatap.screen.text import says
 from dejatap.skills.replay.seeing import is_launcher
 from dejatap.skills.skill import Flaw, Skill
 from dejatap.skills.slots import SECRET, Slot
@@ -24,11 +28,13 @@ LONGEST_NAME = 40
 log = logging.getLogger(__name__)
 
 
-def learn(success: Success) -> Skill | None:
+def learn(success: Success, tell: Callable[[str], None] = lambda why: None) -> Skill | None:
     """The skill that repeats this success, or None when there is nothing safe to learn."""
     try:
         return _learn(success)
     except Unsafe as reason:
+        if isinstance(reason, NeedsProgram):
+            tell(f"No list of steps was learned: {reason}.")
         log.info("Nothing was learned: %s.", reason)
         return None
 
@@ -44,9 +50,9 @@ def learn_plan(
     except Unsafe as reason:
         log.info("No plan was learned: %s.", reason)
         return None
-    says = traced.wording(task)
+    wording = traced.wording(task)
     steps = [Step(do=traced.put(goal)) for goal in goals]
-    return Skill(name=name_for(says), says=[says], slots=traced.slots, steps=steps, run=run)
+    return Skill(name=name_for(wording), says=[wording], slots=traced.slots, steps=steps, run=run)
 
 
 def _learn(success: Success) -> Skill:
@@ -62,6 +68,8 @@ def _learn(success: Success) -> Skill:
     values = trace(success, drafts, secrets)
     writer = Writer(success.task, values)
     steps = mended(old, drafts, writer) if old else writer.all_steps(drafts)
+    if not old:
+        _refuse_to_guess(success, steps)
     ending = Ending(success, acting, steps, values)
     signs = old.done_when if old and ending.hold(old.done_when) else ending.signs()
     if success.question and not (old and steps[-1].read):
@@ -69,16 +77,16 @@ def _learn(success: Success) -> Skill:
         read = Question(question=question, name=values.add_variable("answer", ""))
         steps.append(Step(read=read, page=acting[-1].after.signature))
     slots = _slots(old.slots if old else values.slots, steps)
-    says = old.says if old else [_wording(success.task, values, slots)]
+    wordings = old.says if old else [_wording(success.task, values, slots)]
     skill = Skill.model_construct(
-        name=old.name if old else name_for(says[0]),
+        name=old.name if old else name_for(wordings[0]),
         app=old.app if old else _app(acting),
         app_version=success.app_version,
         intent=success.intent or (old.intent if old else ""),
         tags=old.tags if old else _tags(steps),
         run=success.run,
         by_rules=success.by_rules,
-        says=says,
+        says=wordings,
         slots=slots,
         steps=steps,
         done_when=signs,
@@ -87,6 +95,30 @@ def _learn(success: Success) -> Skill:
         return skill.check_names()
     except Flaw as flaw:
         raise Unsafe(f"a step {flaw}") from None
+
+
+def _refuse_to_guess(success: Success, steps: list[Step]) -> None:
+    """A list of steps takes one way and types fixed texts, whatever the data is."""
+    task = QUOTATION.sub(" ", success.task)
+    for step in steps:
+        task = task.replace(step.type.text, " ") if step.type else task
+    for value in success.values.values():
+        task = task.replace(value, " ")
+    if LEARNING.mentions("condition", task):
+        raise NeedsProgram("the task has a condition, and this run met only one side of it")
+    actions = {step.call.action for step in success.steps}
+    gathers = success.question and LEARNING.mentions("every", task) and "scroll" in actions
+    if gathers or "read_list" in actions:
+        raise NeedsProgram("the task reads a list, which may have another length next time")
+    for place, taken in enumerate(success.steps):
+        text = str(taken.call.args.get("text", "")) if taken.call.action == "type" else ""
+        fixed = any(inner.type and inner.type.text == text for s in steps for inner in s.walk())
+        if not fixed or says([success.task], text):
+            continue
+        figures = [n for n in re.findall(r"\d[\d,.]*\d", text) if n not in success.task]
+        earlier = [step.before for step in success.steps[: place + 1]]
+        if is_day(text) or any(screen.shows(n) for screen in earlier for n in figures):
+            raise NeedsProgram(f"“{text}” was typed, which may not hold next time")
 
 
 def _did_something(draft: Draft) -> bool:

@@ -142,7 +142,8 @@ class _Stage:
         done = step.call
         if call.action == "scroll":
             way = call.args.get("direction", "down")
-            return place == self.at and _scrolls(step) and _way(done) in (way, None)
+            here = self._screens[place].digest == self._screens[self.at].digest
+            return here and _scrolls(step) and _way(done) in (way, None)
         if call.action in ("open_app", "close_app"):
             return done.action == call.action and call.args["app"] == done.args["app"]
         toggles = {call.action, done.action} == {"set", "tap"} and self._toggles(call, done, place)

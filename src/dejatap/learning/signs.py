@@ -17,6 +17,8 @@ from dejatap.skills.wording import fill, names_in
 
 # A page's own wording is short; longer texts are its data.
 LONGEST_WORDING = 32
+# The page's title, its heading and the line under that.
+MOST_OUTCOME = 3
 _FIELD = re.compile(r"(\{\w+\})")
 _NUMBERED = re.compile(r"[^\s\u3400-\u9fff，。：；]*\d[^\s\u3400-\u9fff，。：；]*")
 _MARKS = " ,.:;·|-()，。：；、（）¥￥$"
@@ -42,7 +44,9 @@ class Ending:
         quoted = list(self._quoted())
         signs = [*self._switches(), *quoted, *self._values_shown()]
         if not any(sign.is_on or sign.is_off or sign in quoted for sign in signs):
-            signs += [Sign(page=self.last.signature), *self._landmark()]
+            signs += [Sign(page=self.last.signature), *self._landmark(), *self._outcome()]
+        if self._is_a_result_list():
+            signs.append(Sign(rows="some"))
         if self.success.closed or (self._commit and not quoted):
             signs += self._closed()
         signs = [sign for at, sign in enumerate(signs) if sign not in signs[:at]]
@@ -54,7 +58,26 @@ class Ending:
                 signs += self._new_control(draft)
         if self._commit and not self._is_new(signs, self._commit):
             raise Unsafe("nothing on the last screen shows that the commit went through")
-        return signs
+        return [self._as_whole(sign) for sign in signs]
+
+    def _as_whole(self, sign: Sign) -> Sign:
+        if not sign.shows or _FIELD.match(sign.shows):
+            return sign
+        whole = sign.model_copy(update={"whole": True})
+        return whole if self._met(whole, self.last) == self._met(sign, self.last) else sign
+
+    def _outcome(self) -> list[Sign]:
+        """A commit's next page may look the same whether it went through or waits for more."""
+        if self._commit is None:
+            return []
+        said = {e.words for e in self.last.elements if not (e.tappable or self.last.row_of(e))}
+        new = [t for t in _wordings(self.last) if t in said and not self._commit.before.shows(t)]
+        return [Sign(shows=self.values.put(text)) for text in new[:MOST_OUTCOME]]
+
+    def _is_a_result_list(self) -> bool:
+        """An error page has the search bar too, and the query in it."""
+        searched = any(step.type and names_in(step.type.text) for step in self.steps)
+        return searched and not self._commit and len(items_of(self.last)) > 2
 
     def hold(self, signs: list[Sign]) -> bool:
         met = all(self._met(sign, self.last, self.success.last_picture) for sign in signs)

@@ -33,6 +33,8 @@ class Match:
     """The skills that the task is nearest to, `skill` first."""
     worded: bool = False
     """The task is in that skill's words from end to end, and only a value is in doubt."""
+    bare: bool = False
+    """A value may name a thing, and not be the words to type."""
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,8 @@ class Recall:
         chosen = by_version[best.key]
         self._library.recalled_by[history.name] = chosen.saying.key
         alike = tuple(v.skill for v in others if by_version[v.key].values == chosen.values)
-        return Match("replay", best.skill, chosen.values, alike, shortlist=(best.skill,))
+        match = Match("replay", best.skill, chosen.values, alike, shortlist=(best.skill,))
+        return replace(match, bare=chosen.fit.bare)
 
     def _near(self, near: list[Near], version_of: VersionOf | None) -> Match:
         if not near:

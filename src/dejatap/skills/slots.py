@@ -74,6 +74,13 @@ def holding(name: str, slot: Slot, before: str) -> Holds:
     return "title" if word in words("title_names") else "thing"
 
 
+def is_marked(value: str, slot: Slot, before: str) -> bool:
+    """Whether the task shows a value to be the very words: after a colon, or after "saying"."""
+    lead = fold(before)
+    told = _ends_with(re.sub(r"[\W_]+$", "", lead), "before_speech")
+    return told or lead.endswith(":") or fold(value) in map(fold, slot.examples)
+
+
 def is_plain(value: str, slot: Slot, holds: Holds = "thing") -> bool:
     """Whether the value fits the slot and says nothing else. Quotes vouch for any text."""
     inner = unquoted(value)

@@ -271,7 +271,8 @@ class Step(OneOf):
 class Sign(OneOf):
     """One thing that is true of the screen once the task is done."""
 
-    kinds = ("shows", "lacks", "holds", "is_on", "is_off", "gone", "app", "page", "picture")
+    kinds = ("shows", "lacks", "holds", "is_on", "is_off", "gone", "app", "page", "picture", "rows")
+    literal = frozenset({"rows"})
 
     shows: Text | None = None
     lacks: Text | None = None
@@ -282,6 +283,9 @@ class Sign(OneOf):
     app: Text | None = None
     page: Signature | None = None
     picture: Patch | None = None
+    rows: Literal["some"] | None = None
+    whole: bool = False
+    """What `shows` is a text or a clause by itself, with no other words before it."""
 
     def describe(self) -> str:
         match getattr(self, self.kind):

@@ -9,7 +9,7 @@ from dejatap.language.finder import pattern
 from dejatap.language.tasks import HOLE, Span, Text, narrowed, read, unfold
 from dejatap.language.text import unquoted
 from dejatap.screen import fold
-from dejatap.skills.slots import SECRET, Slot, fits_program, holding, is_plain
+from dejatap.skills.slots import SECRET, Slot, fits_program, holding, is_marked, is_plain
 
 _FIELD = re.compile(r"\{\{|\}\}|\{(\w+)\}")
 _EDGE = re.compile(r"[\s,，.。．;；:：!！?？、~～…—\u200b\ufeff]*")
@@ -37,6 +37,8 @@ class Fit:
     """The places in the task's key that the wording's own words account for."""
     runs_on: bool = False
     """The value at the task's end is not plain, and may hold further instructions."""
+    bare: bool = False
+    """Nothing marks some text as words to say, so it may name a thing, as "a photo" does."""
 
 
 def names_in(template: str) -> list[str]:
@@ -156,7 +158,7 @@ def _fit(
     wording: Wording, text: Text, cut: tuple[Span, ...], slots: Mapping[str, Slot], program: bool
 ) -> Fit:
     values: dict[str, str] = {}
-    plain, runs_on = True, False
+    plain, runs_on, bare = True, False, False
     for name, lead, span in zip(wording.names, wording.leads, cut, strict=True):
         holds = holding(name, slots[name], lead)
         said, trimmed = _said(text, span)
@@ -173,10 +175,12 @@ def _fit(
         if slots[name].secret and inner is None and not SECRET.fullmatch(said):
             plain &= bool(re.search(f"(?<![!-~]){re.escape(said)}(?![!-~！？])", text.source))
         is_value = (fits_program if program else is_plain)(said, slots[name], holds)
+        spoken = slots[name].type == "text" and (program or holds == "speech")
+        bare |= spoken and inner is None and not is_marked(said, slots[name], lead)
         runs_on, plain = not is_value and span[1] == len(text.key), plain and is_value
         plain = fold(values.setdefault(name, value)) == fold(value) and plain
     in_values = {index for span in cut for index in range(*span)}
-    return Fit(values, plain, frozenset(range(len(text.key))) - in_values, runs_on)
+    return Fit(values, plain, frozenset(range(len(text.key))) - in_values, runs_on, bare)
 
 
 def _said(text: Text, span: Span) -> tuple[str, bool]:

@@ -64,6 +64,10 @@ def _effect(last: Instruction, step: Past, case: Case) -> list[str]:
         # An open sheet may be asking for a size, with prices and counts of its own.
         told = _toasts(step, case) if screen.dialog else new
         return [text for text in told if WORDS.pattern("added").search(text)]
+    if typed and any(e.editable and e.value == typed[-1] for e in screen.elements):
+        # The form is still there, and what it now says may as well be what is wrong with it.
+        stayed = len(new) <= MOST_QUOTES and not screen.dialog
+        new = [text for text in new if not stayed or WORDS.says("succeeded", text)]
     # A tap on a switch or a tab may change its state and no text.
     labels = finding.named(screen, last.name) if last.name else []
     stateful = holds(last, screen, step) or any(map(screen.switch_of, labels))

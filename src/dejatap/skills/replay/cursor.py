@@ -1,5 +1,6 @@
 """Where a replay stands, and the moves that it can ask for."""
 
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -9,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
 from dejatap.actions.call import Call
 from dejatap.errors import InputError
+from dejatap.language.dates import day_of
 from dejatap.skills.skill import Skill
 from dejatap.skills.slots import written
 from dejatap.skills.steps import Part, Step
@@ -55,6 +57,8 @@ class Cursor(_State):
     """The due step of a `for_each`; None between its rounds."""
     values: dict[str, str] = {}
     """The slots as steps write them, and what was chosen, composed or read."""
+    months: dict[str, tuple[int, bool]] = {}
+    """For a date that steps write as its day alone: its month, and whether that is this one."""
     skip_rows: tuple[str, ...] = Field((), exclude=True)
     """Thousands in a long loop, so whoever stores a cursor puts them back."""
     handled: tuple[str, ...] = ()
@@ -143,10 +147,13 @@ def start(
 ) -> Cursor:
     parts: list[Part] = [*skill.steps, *skill.done_when]
     used = {name for part in parts for text in part.texts() for name in names_in(text)}
-    values = {}
+    values, months = {}, {}
     for name, slot in skill.slots.items():
         if name in slots:
             values[name] = written(slots[name], slot, today)
+            day = day_of(slots[name], today) if slot.type == "date" else None
+            if day and slot.format and not re.search("%-?[mbB]", slot.format):
+                months[name] = day.month, day.month == today.month
         elif slot.secret:
             values[name] = f"{{secret:{name}}}"
         elif name in used:
@@ -154,4 +161,4 @@ def start(
                 f"The skill {skill.name} needs a value for {name}.",
                 fix=f"Give one, as in: {skill.says[0]}",
             )
-    return Cursor(values=values, skip_rows=tuple(skip_rows))
+    return Cursor(values=values, months=months, skip_rows=tuple(skip_rows))

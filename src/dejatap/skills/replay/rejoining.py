@@ -1,7 +1,9 @@
 """The way through a skill: the move that is due, and the step that a screen belongs to."""
 
 from dejatap.actions.call import Call
+from dejatap.language.dates import months_in
 from dejatap.screen import Screen, fold
+from dejatap.screen.obstacles import obstacle
 from dejatap.skills.replay.cursor import (
     Act,
     Cursor,
@@ -90,7 +92,19 @@ def _turn(skill: Skill, cursor: Cursor, screen: Screen, picture: Picture) -> Out
         unknown = [n for text in step.texts() for n in names_in(text) if not cursor.values.get(n)]
         if unknown:
             return Misfit(f"there is no value for {unknown[0]}")
+        if month := _other_month(step, cursor, screen):
+            return Misfit(f"the calendar is not at month {month}")
     return Turn(skill, cursor, cursor.filled(step), screen, picture).outcome()
+
+
+def _other_month(step: Step, cursor: Cursor, screen: Screen) -> int | None:
+    """The month that a step needs, if it picks a day by its number and the screen has another."""
+    shown = months_in(screen.texts()) if cursor.months else set()
+    for name in (name for text in step.texts() for name in names_in(text)):
+        month, current = cursor.months.get(name, (0, True))
+        if month and not (month in shown if shown else current):
+            return month
+    return None
 
 
 def _opening(skill: Skill, cursor: Cursor, step: Step, screen: Screen) -> Act | None:
@@ -111,6 +125,8 @@ def _finish(skill: Skill, cursor: Cursor, screen: Screen, picture: Picture) -> F
     signs = [cursor.filled(sign) for sign in skill.done_when]
     if not signs:
         return Misfit("the skill does not say when it is done")
+    if (found := obstacle(screen)) and found.kind in ("error", "offline"):
+        return Misfit(f"the app says “{found.text}”")
     met = []
     for sign in signs:
         met.append(times_met(sign, screen, picture))
@@ -122,7 +138,9 @@ def _finish(skill: Skill, cursor: Cursor, screen: Screen, picture: Picture) -> F
     answers = [value for _, value in cursor.notes]
     if skill.steps[-1].read:
         answers = answers[-1:]
-    evidence = [quote(sign, screen) for sign in signs if not sign.page or len(signs) == 1]
+    evidence = [
+        quote(sign, screen) for sign in signs if not (sign.page or sign.rows) or len(signs) == 1
+    ]
     evidence = list(dict.fromkeys(evidence))
     return Finished(evidence, answers[0] if len(answers) == 1 else answers or None)
 
@@ -154,7 +172,18 @@ def _ahead(skill: Skill, cursor: Cursor, screen: Screen, picture: Picture) -> Cu
             here, skipped = here.advanced(skill), skipped or not step.optional
         else:
             return None
+    if skipped and not _is_where_it_leads(skill, cursor, screen):
+        return None
     return here if isinstance(_finish(skill, here, screen, picture), Finished) else None
+
+
+def _is_where_it_leads(skill: Skill, cursor: Cursor, screen: Screen) -> bool:
+    """A last tap that was left out: its signs may be labels that the app's other pages have too."""
+    step = cursor.filled(skill.steps[-1])
+    name = step.tap and step.effect == "page" and (step.tap.text or step.tap.desc)
+    telling = any(sign.page or sign.is_on or sign.is_off for sign in skill.done_when)
+    telling |= any(names_in(text) for sign in skill.done_when for text in sign.texts())
+    return not name or telling or cursor.helped or is_picked(screen, name)
 
 
 def _behind(skill: Skill, cursor: Cursor, screen: Screen, picture: Picture) -> Cursor | None:

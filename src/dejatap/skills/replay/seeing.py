@@ -2,7 +2,8 @@
 
 import re
 
-from dejatap.screen import Element, Locator, Missing, Row, Screen, Signature
+from dejatap.language.finder import pattern
+from dejatap.screen import Element, Locator, Missing, Row, Screen, Signature, fold
 from dejatap.screen.pixels import find_patch
 from dejatap.screen.text import same_text, says
 from dejatap.skills.replay.cursor import Picture
@@ -71,8 +72,11 @@ def is_entered(screen: Screen, text: str) -> bool:
 def times_met(sign: Sign, screen: Screen, picture: Picture) -> int:
     """0 if the sign does not hold. A text counts each time that it shows."""
     if sign.shows is not None:
-        times = sum(says([text], sign.shows) for text in screen.texts())
-        return times or screen.shows(sign.shows)
+        holders = [text for text in screen.texts() if says([text], sign.shows)]
+        meant = sum(not _may_be_turned(sign, text) for text in holders)
+        return meant if holders else screen.shows(sign.shows)
+    if sign.rows:
+        return bool(items_of(screen))
     if sign.lacks is not None:
         return not screen.blind and not screen.shows(sign.lacks)
     if sign.holds is not None:
@@ -89,6 +93,24 @@ def times_met(sign: Sign, screen: Screen, picture: Picture) -> int:
     return screen.app == sign.app
 
 
+def words_before(piece: str, text: str) -> str:
+    """Those of its own clause."""
+    before = fold(text).partition(fold(piece))[0] if fold(piece) in fold(text) else ""
+    return re.split(r"[^\w\s']|\d", before)[-1].strip()
+
+
+def _may_be_turned(sign: Sign, text: str) -> bool:
+    """Words before it may say the opposite, as in "Not saved"."""
+    assert sign.shows
+    if not (before := words_before(sign.shows, text)):
+        return False
+    began_a_text = (
+        sign.shows.istitle() or sign.shows == sign.shows.capitalize() != sign.shows.lower()
+    )
+    lowered = began_a_text and sign.shows not in text and sign.shows.lower() in text
+    return sign.whole or lowered or pattern("negating", "turning").search(before) is not None
+
+
 def quote(sign: Sign, screen: Screen) -> str:
     """The evidence for a sign that holds."""
     if sign.shows is not None:
@@ -97,6 +119,8 @@ def quote(sign: Sign, screen: Screen) -> str:
         return f"{switch.describe()} is {'on' if sign.is_on else 'off'}"
     if sign.gone:
         return f"the form with {sign.gone.describe()} closed"
+    if sign.rows:
+        return "the list has rows"
     if sign.lacks is not None:
         return f"{sign.lacks} is gone"
     if sign.holds is not None:
