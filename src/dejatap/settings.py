@@ -127,6 +127,7 @@ class Settings(BaseSettings):
     model_timeout: float = Field(120, gt=0)
     prompt_tokens: int = Field(6000, ge=1500)
     vision: Vision = "auto"
+    ocr: bool = True
 
     learn: Literal["programs", "steps"] = "programs"
 

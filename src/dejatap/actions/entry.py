@@ -16,7 +16,7 @@ def enter(watch: Watch, text: str, target: Element | None, append: bool) -> None
         field = _focus(watch, target)
     if field is None and _entered_on_pad(watch, text):
         return
-    if not (watch.screen.blind or any(each.editable for each in watch.screen.elements)):
+    if not (watch.screen.drawn or any(each.editable for each in watch.screen.elements)):
         # An editor that makes its field with the first character has nothing to clear.
         append = True
     if _typed(watch, text, field, append):

@@ -3,12 +3,14 @@
 import re
 import time
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from typing import ParamSpec
 
+from dejatap.actions import ocr
 from dejatap.actions.call import Call, Target
 from dejatap.actions.secrets import Secrets
 from dejatap.devices.protocol import Driver
-from dejatap.errors import ActionError, DeviceLost
+from dejatap.errors import ActionError, DeviceLost, InputError
 from dejatap.screen import Screen, compare, pixels
 from dejatap.screen.doubt import unread
 
@@ -39,7 +41,9 @@ class Watch:
         patience: float,
         on_lost: Callable[[str], None] = lambda cause: None,
         may_go_on: Callable[[], None] = lambda: None,
+        reads_pictures: bool = False,
     ) -> None:
+        self._ocr = ocr.Reader(device.screenshot) if reads_pictures and ocr.is_installed() else None
         self.device = device
         self.secrets = secrets
         self.patience = patience
@@ -102,6 +106,11 @@ class Watch:
             self._on_lost(error.message)
             raw = self._read_once_back(error)
         self._recover_secrets(raw)
+        if self._ocr:
+            with suppress(ActionError, DeviceLost, InputError):
+                raw = self._ocr.completed(
+                    raw, [*map(self.secrets.reveal, self.secrets.placeholders)]
+                )
         screen = self.secrets.redact_screen(raw)
         last = self._since_input
         self._still = last is not None and compare(last, screen).kind == "none"

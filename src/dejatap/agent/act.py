@@ -85,7 +85,7 @@ def _limit(cleared: Cleared, run: Run) -> Decimal | None:
 
 def _shoot(pending: Pending, run: Run) -> Future[bytes | None] | None:
     screen, wanted = run.watch.screen, run.settings.screenshots
-    needed = screen.blind and pending.call.action not in ("open_app", "close_app")
+    needed = screen.drawn and pending.call.action not in ("open_app", "close_app")
     spare = pending.picture == "spare"
     if not needed and (wanted == "never" or (spare and wanted == "explored")):
         return None

@@ -55,7 +55,7 @@ class Camera:
         return self.picture(again=True)
 
     def attach(self, step: int, shot: Future[bytes | None]) -> None:
-        width = None if self._watch.screen.blind else KEPT_WIDTH
+        width = None if self._watch.screen.drawn else KEPT_WIDTH
         self._stored = self._darkroom.submit(self._store, step, shot, width)
 
     def _store(self, step: int, shot: Future[bytes | None], width: int | None) -> None:

@@ -32,7 +32,7 @@ def of(record: Record, cleared: Cleared, pending: Pending, run: Run) -> Acted:
     drawn = awaited and _await_change(watch.sent_on or before, record, run)
     if pending.settles and on_device:
         await_content(watch, before)
-        exact = watch.screen.blind or watch.secrets.placeholders
+        exact = watch.screen.drawn or watch.secrets.placeholders
         if run.settings.screenshots != "never" and not exact:
             # If the next reading agrees with this one, the next step has its picture already.
             run.camera.shoot()

@@ -37,7 +37,7 @@ def weigh(
     own = [record for record in steps if record.acting.source not in ("probe", "dismissal")]
     if why := _cannot_be_done(work, run, own, now):
         return Refused(why, final=True)
-    if review.crop and (now.blind or (own and only_redrew(own[-1]))):
+    if review.crop and (now.drawn or (own and only_redrew(own[-1]))):
         return [CROPPED]
     # Money or a message that has gone out shows as something new.
     sent = any(r.committing and r.committing.commit.kind in ("pay", "send") for r in own)

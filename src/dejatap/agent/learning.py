@@ -187,7 +187,7 @@ def trace(
                 before=before,
                 after=after,
                 verdict=record.verdict,
-                picture=journal.kept(record.picture) if before.blind and record.picture else None,
+                picture=journal.kept(record.picture) if before.drawn and record.picture else None,
                 origin=record.acting.origin or None,
                 dismissal=record.acting.source == "dismissal",
             )

@@ -113,6 +113,7 @@ class Run:
                 Recovering(level=0, cause=self.secrets.redact(cause))
             ),
             self.may_go_on,
+            self.settings.ocr,
         )
         self.watch.go_on_from(record.acting.call for record in self.journal.steps)
         self.camera = Camera(self.watch, self.journal)

@@ -14,7 +14,7 @@ SHORTEST_PIN = 4
 
 def without_secrets(drafts: list[Draft], task: str) -> tuple[list[Draft], dict[str, str]]:
     """The steps with placeholders, and the placeholder for each secret that was in the clear."""
-    unread = sum(draft.action == "tap_at" and draft.before.blind for draft in drafts)
+    unread = sum(draft.action == "tap_at" and draft.before.drawn for draft in drafts)
     if unread >= SHORTEST_PIN and LEARNING.mentions("pin", task):
         raise Unsafe("the pictures of its targets may be the digits of a PIN")
     found: dict[str, str] = {}

@@ -260,12 +260,12 @@ def _returns(draft: Draft) -> bool:
 def _point(draft: Draft) -> TapAt:
     point = TapAt.model_validate(draft.call.args)
     if draft.picture is None:
-        if draft.before.blind:
+        if draft.before.drawn:
             raise Unsafe("a tap on a screen that has neither a tree nor a picture")
         return point
     width, height = size(draft.picture)
     x, y = min(point.x * width // 1000, width - 1), min(point.y * height // 1000, height - 1)
     patch = patch_at(draft.picture, x, y)
-    if find_patch(draft.picture, patch) is None and not draft.before.blind:
+    if find_patch(draft.picture, patch) is None and not draft.before.drawn:
         return point
     return point.model_copy(update={"picture": patch})

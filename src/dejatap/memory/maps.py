@@ -157,7 +157,7 @@ def _map(app: str, records: Iterable[Record]) -> AppMap:
 
 def _entry(step: Taken) -> Entry | None:
     before, call = step.before, step.call
-    if not before.app or before.blind or step.verdict == "no_change":
+    if not before.app or before.drawn or step.verdict == "no_change":
         return None
     element = call.target.find(before) if call.target else None
     back = call.action == "press" and call.args.get("key") == "back"

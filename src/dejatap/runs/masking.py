@@ -59,7 +59,7 @@ class Shareable:
         image = Image.open(io.BytesIO(self._journal.kept(reference))).convert("RGB")
         image.thumbnail((PICTURE_WIDTH, 4 * PICTURE_WIDTH))
         screens = self._screens_in(reference) if self.masked else []
-        if self.masked and (not screens or screens[0].blind):
+        if self.masked and (not screens or screens[0].drawn):
             image = image.filter(ImageFilter.GaussianBlur(PICTURE_WIDTH * _BLUR))
         for screen in screens:
             scale = image.width / max(screen.size[0], 1)

@@ -5,7 +5,7 @@ Every screen is stored in it, whichever device gave it.
 
 import codecs
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
@@ -193,8 +193,15 @@ def _element(tag: str, attributes: dict[str, str], parent: Element | None, order
     return element
 
 
-def write_dump(dump: Dump, rewrite: Callable[[str], str] = str) -> str:
-    """Well-formed XML in uiautomator's format, with each text passed through `rewrite`."""
+def write_dump(
+    dump: Dump,
+    rewrite: Callable[[str], str] = str,
+    more: Mapping[Element, Sequence[Element]] | None = None,
+) -> str:
+    """Well-formed XML in uiautomator's format, with each text passed through `rewrite`.
+
+    `more` gives elements further children.
+    """
     size = ' width="{}" height="{}"'.format(*dump.size) if dump.size else ""
     parts = [f'<hierarchy rotation="{dump.rotation}"{size}>']
     pending: list[tuple[int, Element] | None] = [*reversed(list(enumerate(dump.windows)))]
@@ -205,7 +212,8 @@ def write_dump(dump: Dump, rewrite: Callable[[str], str] = str) -> str:
         index, element = entry
         parts.append(f'<node index="{index}" {_attributes(element, rewrite)}>')
         pending.append(None)
-        pending.extend(list(enumerate(element.children))[::-1])
+        added = more.get(element, ()) if more else ()
+        pending.extend(list(enumerate((*added, *element.children)))[::-1])
     return "".join(parts) + "</hierarchy>"
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -117,6 +117,11 @@ class Screen:
         )
 
     @cached_property
+    def drawn(self) -> bool:
+        """Whether it is known only by its picture, with or without words read from that."""
+        return self.blind or any(e.origin == "ocr" for e in self.elements)
+
+    @cached_property
     def signature(self) -> Signature:
         return signature_of(self._outline, self._layers, self.blind)
 
@@ -212,6 +217,17 @@ class Screen:
         """This screen with every text, description and hint passed through `fn`."""
         return Screen.parse(write_dump(self._dump, fn))
 
+    def with_words(self, words: Sequence[tuple[str, Bounds]]) -> Screen:
+        """This screen with texts that were read from its picture, each in what lies around it."""
+        more: dict[Element, list[Element]] = {}
+        for text, box in _in_reading_order(words):
+            around = [e for e in self.elements if e.bounds.contains(*box.centre)]
+            if around and not any(e.editable or (e.words and not e.children) for e in around):
+                home = min(reversed(around), key=lambda e: e.bounds.area)
+                node = Node("text", text, bounds=box, origin="ocr", app=home.package)
+                more.setdefault(home, []).append(read_nodes(node).windows[0])
+        return Screen.parse(write_dump(self._dump, more=more))
+
     def __repr__(self) -> str:
         return f"Screen({self.app!r}, {len(self.elements)} elements)"
 
@@ -226,6 +242,13 @@ class Screen:
     @cached_property
     def _finder(self) -> Finder:
         return Finder(self._outline, self._lists)
+
+
+def _in_reading_order(words: Sequence[tuple[str, Bounds]]) -> list[tuple[str, Bounds]]:
+    def line(box: Bounds) -> int:
+        return min(other.top for _, other in words if other.top <= box.centre[1] <= other.bottom)
+
+    return sorted(words, key=lambda word: (line(word[1]), word[1].left))
 
 
 def _content(e: Element) -> tuple[object, ...]:

@@ -45,7 +45,7 @@ def figure_of(
         picture=data_url(run.picture(picture)) if picture else "",
         shapes=[] if picture else [s for e in screen.elements if (s := _shape(e, screen))],
         mark=_place(target, screen) if target else "",
-        blurred=bool(picture) and run.masked and screen.blind,
+        blurred=bool(picture) and run.masked and screen.drawn,
     )
 
 

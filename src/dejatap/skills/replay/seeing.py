@@ -78,7 +78,7 @@ def times_met(sign: Sign, screen: Screen, picture: Picture) -> int:
     if sign.rows:
         return bool(items_of(screen))
     if sign.lacks is not None:
-        return not screen.blind and not screen.shows(sign.lacks)
+        return not screen.drawn and not screen.shows(sign.lacks)
     if sign.holds is not None:
         return is_entered(screen, sign.holds)
     if switch := sign.is_on or sign.is_off:

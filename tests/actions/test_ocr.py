@@ -1,0 +1,43 @@
+"""Words that only a picture holds."""
+
+import io
+from types import SimpleNamespace
+
+from PIL import Image, ImageDraw, ImageFont
+
+from dejatap.actions.secrets import Secrets
+from dejatap.actions.watch import Watch
+from dejatap.screen import Node, Screen
+from tests.support.scripted import Scripted, open_app, tap
+
+GAME = "com.example.game"
+
+
+def test_a_game_with_no_tree_is_worked_by_its_words_and_replayed_with_no_model(phone, agent_with):
+    script = Scripted(open_app("小农场"), tap("每日奖励"), tap('"领取"'), shows="已领取")
+    agent = agent_with(script, ocr=True, patience=10)
+    first = agent.run("在小农场领每日奖励")
+    assert (first.status, first.evidence) == ("done", ["已领取"])
+    phone.reset()
+    again = agent.run("在小农场领每日奖励")
+    assert (again.status, again.model_calls) == ("done", 0)
+    assert phone.state()["apps"][GAME]["rewards"] == 1
+
+
+def test_a_change_is_read_in_its_place_and_a_misread_secret_is_still_hidden():
+    lines = ["Account", "Balance 120", "Token kq7-Xw93-plm"]
+
+    def screenshot():
+        image, saved = Image.new("RGB", (400, 800), "white"), io.BytesIO()
+        for place, line in enumerate(lines):
+            at = (20, 100 + 150 * place)
+            ImageDraw.Draw(image).text(at, line, "black", ImageFont.load_default(28))
+        image.save(saved, "PNG")
+        return saved.getvalue()
+
+    empty = Screen.from_nodes(Node("group", bounds=(0, 0, 400, 800), app="game"))
+    device = SimpleNamespace(read=lambda: empty, screenshot=screenshot)
+    watch = Watch(device, Secrets({"token": "kq7-Xw98-plm"}), patience=1, reads_pictures=True)
+    assert watch.read().texts() == ["Account", "Balance 120", "Token {secret:token}"]
+    lines[1] = "Balance 75"
+    assert watch.read().texts() == ["Account", "Balance 75", "Token {secret:token}"]
