@@ -1,5 +1,6 @@
 """Adding to a screen the words that only its picture holds. It needs the `ocr` extra."""
 
+import os
 from collections.abc import Callable, Sequence
 from functools import cache
 from importlib.util import find_spec
@@ -9,6 +10,7 @@ from rapidfuzz import fuzz
 
 from dejatap.screen import Bounds, Screen, fold, pixels
 from dejatap.screen.doubt import unread
+from dejatap.screen.obstacles import is_loading
 
 Word = tuple[str, Bounds]
 # Below this, icons and textures come out as characters.
@@ -32,6 +34,8 @@ def is_installed() -> bool:
 
 @cache
 def _engine() -> Any:
+    # ONNX Runtime reports its use to Microsoft unless this is set before it loads.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     from rapidocr import RapidOCR
 
     # By default the detector enlarges a strip until its short side is 736 pixels.
@@ -67,7 +71,7 @@ class Reader:
 
     def completed(self, screen: Screen, secrets: Sequence[str]) -> Screen:
         area = _left_out(screen)
-        picture = self._at_rest() if area.area else None
+        picture = self._at_rest() if area.area and not is_loading(screen) else None
         if picture is None or pixels.size(picture) != screen.size:
             return screen
         if area != self._area:
