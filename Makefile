@@ -2,14 +2,19 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 # Modules are compiled as they are first used, which is minutes quicker than compiling them all.
 unexport PYTHONDONTWRITEBYTECODE
+# The parts that need no server or browser, and one pass through the whole loop.
+QUICK := $(addprefix tests/,guard skills learning screen actions reasoning/test_rules.py release)
 
-.PHONY: help demo test services lint format constraints
+.PHONY: help demo check test services lint format constraints
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
 
 demo: .venv/product ## Set up, then explore, replay and heal on the virtual phone
 	$(BIN)/dejatap demo
+
+check: lint ## Lint, then the tests that take under two minutes
+	$(BIN)/pytest -n 2 $(QUICK)
 
 test: .venv/dev ## Set up, then run the tests
 	$(BIN)/pytest -n 4

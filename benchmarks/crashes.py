@@ -54,12 +54,14 @@ class Trial:
     lost: bool
 
 
-def _order(runner: Runner, seed: int, listener: Any = None) -> Result:
-    order = order_of(ORDER.task(), allow=ALLOW, key=f"trial {seed}")
+def _order(runner: Runner, seed: int, listener: Any = None, task: str = "") -> Result:
+    order = order_of(task or ORDER.task(), allow=ALLOW, key=f"trial {seed}")
     return runner.run(order, Control(listeners=[listener] if listener else []))
 
 
-def _with_each_write(phone: str, home: Path, seed: int, do: Callable[[], object]) -> None:
+def with_each_write(
+    phone: str, home: Path, seed: int, do: Callable[[], object], task: str = ""
+) -> None:
     """Run the order, calling `do` just before each statement that writes."""
     connect = sqlite3.connect
 
@@ -69,10 +71,10 @@ def _with_each_write(phone: str, home: Path, seed: int, do: Callable[[], object]
         return connection
 
     with mock.patch("sqlite3.connect", traced), opened(phone, home) as runner:
-        _order(runner, seed)
+        _order(runner, seed, task=task)
 
 
-def _die_at(phone: str, home: Path, seed: int, write: int, delay: float) -> None:
+def die_at(phone: str, home: Path, seed: int, write: int, delay: float, task: str = "") -> None:
     writes = count()
 
     def die() -> None:
@@ -82,14 +84,14 @@ def _die_at(phone: str, home: Path, seed: int, write: int, delay: float) -> None
         if next(writes) == write:
             threading.Timer(delay, die).start() if delay else die()
 
-    _with_each_write(phone, home, seed, on_write)
+    with_each_write(phone, home, seed, on_write, task)
 
 
 def prepare(phone: VirtualPhone, home: Path) -> tuple[int, int, int]:
     """Learn the order, and count the writes, inputs and events of a replay."""
     ORDER.teach(phone, home)
     writes = count()
-    _with_each_write(phone.address, home, -1, lambda: next(writes))
+    with_each_write(phone.address, home, -1, lambda: next(writes))
     with opened(phone, home) as runner:
         events = runner.archive.open(runner.archive.list(1)[0].result.run).events
     return next(writes), len(phone.inputs()), len(events)
@@ -99,7 +101,7 @@ def kill(phone: VirtualPhone, home: Path, seed: int, write: int) -> Trial:
     phone.reset()
     delay = seed % 2 * random.Random(seed).uniform(0, LATEST_KILL)
     arguments = phone.address, home, seed, write, delay
-    child = multiprocessing.get_context("fork").Process(target=_die_at, args=arguments)
+    child = multiprocessing.get_context("fork").Process(target=die_at, args=arguments)
     child.start()
     child.join()
     with opened(phone, home) as runner:

@@ -12,7 +12,7 @@ from tests.support.endpoint import Endpoint, Error
 
 RESULT_KEYS = {
     *("run", "task", "status", "answer", "evidence", "reason", "skill"),
-    *("steps", "model_calls", "tokens", "seconds"),
+    *("steps", "model_calls", "learning_calls", "tokens", "seconds"),
 }
 SKILL = """\
 format: 1
@@ -40,8 +40,9 @@ def test_the_demo_explores_replays_and_heals(dejatap):
     ran = dejatap("demo", "--json")
     results = json.loads(ran.stdout)
     assert ran.returncode == 0 and "rules" in ran.stderr
-    assert [set(result) for result in results] == [RESULT_KEYS] * 3
-    assert [tuple(result["steps"].values()) for result in results] == [(4, 0), (0, 4), (1, 3)]
+    assert [set(result) for result in results] == [RESULT_KEYS] * 4
+    assert [tuple(result["steps"].values()) for result in results[:3]] == [(4, 0), (0, 4), (1, 3)]
+    assert "is in the cart" in results[3]["answer"] and not results[3]["steps"]["explored"]
 
 
 def test_a_run_prints_a_line_for_each_step_and_is_listed_afterwards(phone, cli):

@@ -1,15 +1,27 @@
-"""Learning and replay against the virtual phone's apps, in one process and with no agent."""
+"""Learning and replay against the virtual phone's apps, in one process and with no store."""
 
 import io
+from contextlib import contextmanager
 from datetime import date
+from types import SimpleNamespace
 
+from dejatap.actions.builtin import BUILTIN
 from dejatap.actions.call import Call, Taken, Target
+from dejatap.actions.secrets import Secrets
+from dejatap.actions.watch import Watch
+from dejatap.agent.moves import Do, Finish, Pass, View
+from dejatap.agent.policies import skill as policy
+from dejatap.agent.run import Mode
+from dejatap.agent.state import Work
 from dejatap.learning import Success, learn
+from dejatap.reasoning.protocol import Goal
+from dejatap.runs.events import Acted, Acting
+from dejatap.runs.journal import Record
 from dejatap.screen import Locator, Screen
 from dejatap.sim.dumps import server_dump
 from dejatap.sim.handset import Handset
 from dejatap.skills.files import dump_skill, parse_skills
-from dejatap.skills.replay import Act, Judge, Misfit, next_move, rejoin, start
+from dejatap.skills.replay import Finished, Judge, Misfit, rejoin, start
 
 TODAY = date(2025, 6, 1)
 SHOP, FOOD, FEED, NOTES, GAME = (
@@ -100,25 +112,27 @@ class Trial:
         return self.go_on(skill, judge)
 
     def go_on(self, skill, judge=None):
-        """Follows the skill until it is finished, or neither fits nor can be rejoined."""
-        self.cursor = rejoin(skill, self.cursor, self.screen, self.picture) or self.cursor
+        """Asks the Worker's own policies until the skill is finished, or they would leave it."""
+        run = _Run(self, skill, judge)
+        cursor = rejoin(skill, self.cursor, self.screen, self.picture) or self.cursor
+        work = Work(goal=Goal(text=""), skills=["it"], cursor=cursor)
         for _ in range(200):
-            move = next_move(skill, self.cursor, self.screen, self.picture)
-            if isinstance(move, Misfit):
-                found = rejoin(skill, self.cursor, self.screen, self.picture)
-                if found is None:
-                    return move
-                self.cursor = found
-            elif isinstance(move, Act):
-                self.take(move.call, origin=move.origin)
-                self.cursor = move.then
-            elif isinstance(move, Judge):
-                self.asked.append(move)
-                self.cursor = move.answered(judge(move))
-            else:
-                return move
-            stored = type(self.cursor).model_validate_json(self.cursor.model_dump_json())
-            self.cursor = stored.but(skip_rows=self.cursor.skip_rows)
+            move = policy.follow(View(work, run))
+            if isinstance(move, Pass) and move.misfit:
+                misfit, move = move.misfit, policy.rejoin(View(move.work, run, move.misfit))
+            work = move.work or work
+            self.cursor = work.cursor or self.cursor
+            match move:
+                case Do([step]):
+                    run.take(step)
+                    work = policy.move_on(View(work.but(taken=step), run)).work
+                case Finish(outcome):
+                    return Finished(outcome.evidence, outcome.answer)
+                case Pass():
+                    return Misfit(misfit if work.cursor else work.warning)
+            # As a checkpoint keeps it.
+            skipped, work = self.cursor.skip_rows, Work.model_validate_json(work.model_dump_json())
+            work = work.but(cursor=work.cursor and work.cursor.but(skip_rows=skipped))
         raise AssertionError("The replay goes round in circles.")
 
     def actions(self):
@@ -143,3 +157,37 @@ class Trial:
             x, y = area.centre
             way = area.height * (3 if args["direction"] == "down" else -3) // 10
             self.phone.swipe(x, y + way, x, y - way, 400)
+
+
+class _Run:
+    """As much of a run as the policies of a skill read, on a trial's phone."""
+
+    actions, mode = BUILTIN, Mode(False, False, False, False, False)
+    handled = SimpleNamespace(holds=lambda call, screen: False)
+    order, now = SimpleNamespace(answer_schema=None), None
+
+    def __init__(self, trial, skill, judge):
+        self._trial, self._judge = trial, judge
+        self.skill, self.steps_of = lambda reference: skill, lambda goal: self.journal.steps
+        self.watch = Watch(SimpleNamespace(read=lambda: trial.screen), Secrets({}), patience=0)
+        self.camera = SimpleNamespace(fresh=trial.picture, picture=trial.picture)
+        self.journal = SimpleNamespace(steps=[], keep_screen=lambda screen: "")
+
+    def take(self, step):
+        self._trial.take(step.call, origin=step.origin)
+        self.watch.forget()
+        number = len(self.journal.steps) + 1
+        acting = Acting(
+            step=number, goal=0, attempt=1, call=step.call, source="replayed", before=""
+        )
+        acted = Acted(step=number, after="", verdict="success", change="page")
+        self.journal.steps.append(Record(acting, acted))
+
+    @contextmanager
+    def thinking(self, kind):
+        def answer(judgment):
+            asked = Judge(kind, judgment.question, judgment.options, None)
+            self._trial.asked.append(asked)
+            return self._judge(asked)
+
+        yield SimpleNamespace(**{kind: answer})

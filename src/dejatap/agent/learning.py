@@ -18,7 +18,7 @@ from dejatap.screen import Screen
 from dejatap.skills.skill import Skill
 
 _FOUND = ("explored", "healed")
-WRITING = "The task is done. Writing it as a program."
+WRITING = "The task is done, and is now being written as a program."
 NEXT_ITEM = "the next item that the task applies to"
 
 
@@ -65,7 +65,11 @@ def _taken(review: Reviewing, run: Run) -> list[Taken]:
 def _learn_steps(state: Supervision, review: Reviewing, run: Run) -> None:
     records, skills = _records(review, run), review.work.skills
     followed = run.skill(skills[0]) if skills else None
-    if any(r.acting.source in _FOUND for r in records) and not (followed and followed.program):
+    # Going home between two goals is no task of its own.
+    keys_only = all(r.acting.call.action == "press" for r in records)
+    if (followed and followed.program) or (keys_only and review.work.goal.text != run.order.task):
+        return
+    if any(r.acting.source in _FOUND for r in records):
         kept = _taken(review, run)[len(records) - len(_since_restart(records)) :]
         _learn(state, review, run, with_popups_marked(kept), followed)
 
@@ -78,7 +82,8 @@ def _write_program(state: Supervision, run: Run) -> bool:
     trace = trace.model_copy(update={"values": state.slots, "app_version": app_version(run, app)})
     if not (trace.steps or trace.answer is not None):
         return False
-    run.journal.append(Noted(text=WRITING))
+    said = "" if state.answer is None else f" Its answer: {state.answer}"
+    run.journal.append(Noted(text=f"{WRITING}{said}"))
     writer = programs.Writer(run.memory, run.actions, partial(run.thinking, "write"))
     try:
         saved = writer.learn(trace, followed, run.order.answer_schema)

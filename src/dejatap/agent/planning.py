@@ -9,7 +9,7 @@ from dejatap.agent.run import Halt, Run
 from dejatap.agent.state import Supervision, Work
 from dejatap.errors import NeedsModel
 from dejatap.reasoning.protocol import Brief, Goal, Plan, Situation
-from dejatap.runs.events import Planned, Recalled
+from dejatap.runs.events import Planned, Recalled, Spent
 from dejatap.screen import fold
 from dejatap.skills.files import parse_skills
 from dejatap.skills.skill import Skill
@@ -23,6 +23,9 @@ def recall(text: str, into: Supervision, run: Run) -> None:
     if skill and match.bare and "send" in skill.commits and "send" in run.order.allow:
         # No approval will show what is sent.
         verdict, match = "confirm", replace(match, worded=True)
+    if verdict == "confirm" and text != run.order.task and not match.worded:
+        # The planner was shown the known wordings, and chose other words.
+        verdict = "guide"
     if skill and verdict == "confirm":
         if match.worded and not (
             run.mode.has_model or skill.is_open_to_rules or run.mode.replay_only
@@ -103,11 +106,29 @@ def by_reasoner(state: Supervision, run: Run) -> Plan:
             run.memory.preferences.add(said)
     goals = [*reached, *plan.goals]
     if len(goals) == 1 and not plan.refers_back:
+        _follow_known(goals[0].text, state, run)
         # The user's own words are what a later task will be matched against.
         goals = [goals[0].model_copy(update={"text": task})]
     asked = fold(" ".join(goal.text for goal in goals) if plan.refers_back else task)
     values = {name: value for name, value in plan.values.items() if fold(value) in asked}
     return plan.model_copy(update={"goals": goals, "values": values, "first": None})
+
+
+def _follow_known(worded: str, state: Supervision, run: Run) -> None:
+    """The planner may have put the whole task in a known wording, which confirms that skill."""
+    if state.plan or worded == run.order.task:
+        return
+    match = run.memory.recall(worded)
+    refused = {each.skill for each in run.journal.all(Recalled)} if _asked_to_confirm(run) else ()
+    copied = all(fold(value) in fold(run.order.task) for value in match.slots.values())
+    skill = match.skill if match.verdict == "replay" and copied else None
+    if skill and not skill.goals and skill.name not in refused:
+        follow([skill, *match.others], match.slots, "confirm", state, run)
+        run.opening = None
+
+
+def _asked_to_confirm(run: Run) -> bool:
+    return any(spent.purpose == "confirm" for spent in run.journal.all(Spent))
 
 
 def _outset(state: Supervision, run: Run) -> Situation:

@@ -200,6 +200,12 @@ class Runner:
             update={name: value for name, value in order.settings.items() if name not in own}
         )
 
+    @property
+    def reasoner(self) -> Reasoner:
+        """For work outside a run."""
+        self._tell = lambda text: None
+        return self._reasoner_for(self.settings, "")
+
     def _reasoner_for(self, settings: Settings, instructions: str) -> Reasoner:
         """Kept between runs, with what it has found out about its endpoint."""
         wanted = (settings, instructions)

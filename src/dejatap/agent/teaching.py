@@ -1,4 +1,4 @@
-"""Learning a skill from what a person does, with no model."""
+"""Learning a skill from what a person does. With a model set, it is written as a program."""
 
 import math
 import threading
@@ -6,8 +6,9 @@ import time
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from datetime import date
+from contextlib import nullcontext, suppress
+from dataclasses import replace
+from datetime import date, datetime
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,17 +16,20 @@ from typing import TYPE_CHECKING
 from dejatap.actions.call import Taken
 from dejatap.actions.secrets import Secrets
 from dejatap.actions.watch import Watch
+from dejatap.agent.programs import Writer
 from dejatap.agent.run import Control
 from dejatap.agent.turns import turn_on
-from dejatap.devices.android import touches
+from dejatap.devices.phones import Touch, watch_touches
 from dejatap.errors import ActionError, InputError
 from dejatap.learning import Success, learn, steps_of_recording
 from dejatap.learning.demonstration import Demonstration, is_typing
-from dejatap.runs.events import Acted, Acting, Ended, Learned, Started
+from dejatap.runs.events import Acted, Acting, Ended, Learned, Noted, Spent, Started
 from dejatap.runs.journal import Journal
 from dejatap.runs.order import Order
 from dejatap.runs.result import Result
 from dejatap.screen import Screen, compare
+from dejatap.skills.skill import Skill
+from dejatap.skills.trace import Trace, Traced
 
 if TYPE_CHECKING:
     from dejatap.agent.runner import Runner
@@ -71,8 +75,8 @@ def _follow(
 ) -> None:
     """A touch is reported after it has had its effect, so readings wait for their turn."""
     stop = threading.Event()
-    stream = touches.watch(watch.device, stop)
-    felt: deque[touches.Touch] = deque()
+    stream = watch_touches(watch.device, stop)
+    felt: deque[Touch] = deque()
     seen: deque[tuple[float, Screen, bytes | None]] = deque()
 
     def catch_up(until: float) -> None:
@@ -124,13 +128,46 @@ def teach(runner: "Runner", success: Success, device: str, control: Control) -> 
         return journal.result()
     if not private:
         _record(journal, success.steps)
-    saved = runner.memory.skills.save(skill.model_copy(update={"run": journal.run}), written=True)
+    program = None if private else _as_program(runner, success, journal)
+    steps = skill.model_copy(update={"run": journal.run})
+    saved = program or runner.memory.skills.save(steps, written=True)
     runner.memory.maps.note([] if private else success.steps)
     evidence = [sign.describe() for sign in saved.done_when if not sign.page]
     journal.append(
         Learned(skill=saved.name, version=saved.version), Ended(status="done", evidence=evidence)
     )
     return journal.result()
+
+
+def _as_program(runner: "Runner", success: Success, journal: Journal) -> Skill | None:
+    if runner.settings.learn != "programs" or (reasoner := runner.reasoner).name == "rules":
+        return None
+    steps = [
+        Traced(
+            call=step.call,
+            took=step.verdict == "success",
+            alters=step.call.action in ("type", "set"),
+            change=compare(step.before, step.after).kind,
+        )
+        for step in success.steps
+    ]
+    screens = [*(step.before for step in success.steps), success.steps[-1].after]
+    trace = Trace(
+        task=success.task,
+        clock=datetime.combine(success.today, datetime.now().time()),
+        steps=steps,
+        dumps=[screen.xml for screen in screens],
+        app_version=success.app_version,
+        run=journal.run,
+    )
+    before = replace(reasoner.usage)
+    saved = Writer(runner.memory, runner.actions, lambda: nullcontext(reasoner)).learn(trace)
+    spent = {name: count - getattr(before, name) for name, count in vars(reasoner.usage).items()}
+    journal.append(Spent(purpose="write", **spent))
+    if isinstance(saved, str):
+        journal.append(Noted(text=f"No program was kept. {saved}"))
+        return None
+    return saved
 
 
 def _record(journal: Journal, steps: Sequence[Taken]) -> None:

@@ -3,6 +3,7 @@
 import json
 import tempfile
 from contextlib import ExitStack, closing
+from importlib.resources import files
 from pathlib import Path
 
 import typer
@@ -15,17 +16,23 @@ ACTS = (
     ("Explore: a new task", "打开好物，搜索双肩包"),
     ("Replay: the same task with another value", "打开好物，搜索帐篷"),
     ("Heal: the app has been updated", "打开好物，搜索水杯"),
+    (
+        "A program: a comparison and a condition, from a skill file",
+        "If the cheapest of the Burgers in 美味 is under 20, put it in the cart",
+    ),
 )
+HEALING = 3
 
 
 def demo(model: flags.Model = None, as_json: flags.Json = False) -> None:
     """Explore, replay and heal on the virtual phone. It needs no phone and no model."""
     from dejatap.agent.runner import Runner
     from dejatap.cli.live import Live
-    from dejatap.devices.android.virtual import private_adb
+    from dejatap.devices.phones import private_adb
     from dejatap.runs.order import Order
     from dejatap.settings import Saved, Settings
     from dejatap.sim import VirtualPhone
+    from dejatap.skills.files import parse_skills
 
     results = []
     with ExitStack() as stack:
@@ -37,8 +44,10 @@ def demo(model: flags.Model = None, as_json: flags.Json = False) -> None:
             saved.keys = Saved.at(settings.home).keys
         apart = settings.model_copy(update={"home": home, "store": None})
         runner = stack.enter_context(closing(Runner(apart)))
+        (program,) = parse_skills((files("dejatap.sim") / "cheapest.yaml").read_text("utf-8"))
+        runner.memory.skills.save(program, written=True)
         for number, (title, task) in enumerate(ACTS, 1):
-            if number == len(ACTS):
+            if number == HEALING:
                 phone.update_app(SHOP)
             runner.device().close_app(SHOP)
             runner.device().press("home")

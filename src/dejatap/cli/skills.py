@@ -139,12 +139,11 @@ def learn(
     from contextlib import nullcontext
 
     from dejatap.agent import programs
-    from dejatap.reasoning import reasoner_for
 
     with opened(model=model) as runner:
         if not runner.settings.model:
             raise InputError("Writing a program needs a model.", fix="Give one with --model.")
-        reasoner = reasoner_for(runner.settings.model, runner.settings, "", lambda text: None)
+        reasoner = runner.reasoner
         writer = programs.Writer(runner.memory, runner.actions, lambda: nullcontext(reasoner))
         skill = programs.learn_from(runner.archive.open(run), writer)
     if as_json:

@@ -12,9 +12,7 @@ from temporalio.worker import UnsandboxedWorkflowRunner, Worker
 from dejatap.agent.notifying import reachable_at
 from dejatap.agent.runner import Runner
 from dejatap.devices import list_devices
-from dejatap.devices.android.adb import AdbServer, Link
-from dejatap.devices.android.reach import mend
-from dejatap.devices.android.virtual import is_virtual
+from dejatap.devices.phones import is_virtual, reconnect
 from dejatap.errors import DejatapError, SetupError
 from dejatap.fleet import attempts, queues
 from dejatap.fleet.connection import answering, connect
@@ -146,7 +144,7 @@ class Machine:
 
         def try_once() -> None:
             with suppress(DejatapError):
-                mend(Link(AdbServer.from_environment(), serial, self._settings.phone_timeout))
+                reconnect(serial, self._settings.phone_timeout)
 
         if serial not in self._mending or self._mending[serial].done():
             self._mending[serial] = asyncio.create_task(asyncio.to_thread(try_once))

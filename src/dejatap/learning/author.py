@@ -7,6 +7,7 @@ from functools import partial
 from pydantic import ValidationError
 
 from dejatap.actions.registry import Registry
+from dejatap.language.numbers import unit_beside
 from dejatap.language.tasks import read
 from dejatap.learning.learner import name_for
 from dejatap.learning.rehearsal import Recall
@@ -84,7 +85,7 @@ def _checked(
 
 
 def _skill(written: Written, trace: Trace, old: Skill | None) -> Skill:
-    slots = old.slots if old else _slots(written)
+    slots = old.slots if old else _slots(written, trace.task)
     says = old.says if old else _wordings(written, trace, slots)
     seen = [s for s in trace.screens if s.app and not is_launcher(s.app)] or trace.screens
     pages = list(old.pages if old else ())
@@ -113,15 +114,15 @@ def _first_app(trace: Trace, seen: list[Screen]) -> str:
     return trace.screens[1].app if opens else seen[0].app
 
 
-def _slots(written: Written) -> dict[str, Slot]:
-    return {
-        name: Slot(secret=True)
-        if SECRET.fullmatch(slot.value)
-        else Slot.model_validate(
-            {"examples": [slot.value], **slot.model_dump(include={"type", "choices", "past"})}
+def _slots(written: Written, task: str) -> dict[str, Slot]:
+    slots = {}
+    for name, slot in written.slots.items():
+        unit = unit_beside(slot.value, task) if slot.type == "number" else ""
+        said = slot.model_dump(exclude={"value"}) | {"examples": [slot.value], "unit": unit}
+        slots[name] = Slot.model_validate(
+            {"secret": True} if SECRET.fullmatch(slot.value) else said
         )
-        for name, slot in written.slots.items()
-    }
+    return slots
 
 
 def _wordings(written: Written, trace: Trace, slots: dict[str, Slot]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from dejatap.actions.builtin import to_thousandths
 from dejatap.actions.call import Call, Taken, Target
-from dejatap.devices.android.touches import Touch
+from dejatap.devices.phones import Touch
 from dejatap.devices.protocol import Key
 from dejatap.errors import InputError
 from dejatap.screen import Element, Screen, compare

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from dejatap.actions.registry import Registry
+from dejatap.language.dates import is_day, time_of
 from dejatap.learning.rehearsal import Recall, Rehearsal, rehearse
 from dejatap.screen import fold
 from dejatap.screen.text import says
@@ -90,9 +91,12 @@ def _values_read(skill: Skill, trace: Trace, plain: Rehearsal, run: Rehearse) ->
     answer = plain.finished.answer if plain.finished and trace.answer is not None else None
     shown = {text for screen in trace.screens for text in screen.texts()}
     for said in filter(None, [*plain.typed, "" if answer is None else str(answer)]):
-        if says([trace.task], said):
+        dated = any(slot.type in ("date", "time") for slot in skill.slots.values())
+        if says([trace.task], said) or (dated and (is_day(said) or time_of(said))):
             continue
         numbers = {n for text in shown for n in re.findall(_NUMBER, text)}
+        # A year may as well come from the clock.
+        numbers -= {str(trace.clock.year + more) for more in (-1, 0, 1)}
         read = [n for n in re.findall(_NUMBER, said) if n in numbers and n not in trace.task]
         # A lone digit is as often a count, which no swap of a text would change.
         swaps = [_swapping(n, _another(n)) for n in dict.fromkeys(read) if len(n) > 1]

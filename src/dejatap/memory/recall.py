@@ -1,5 +1,6 @@
 """Recall: which skill a task means, and how sure that is."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
@@ -64,6 +65,12 @@ class Recall:
         fittings = list(self._fittings(task))
         if beyond_doubt := _beyond_doubt(fittings):
             return self._replay(beyond_doubt, version_of)
+        # A wording has "a" or "an" before a slot as its first value needed.
+        for article in re.finditer(r"\b(an?) ", task, re.IGNORECASE):
+            other = f"{task[: article.start()]}{'an' if len(article[1]) == 1 else 'a'} "
+            sure = _beyond_doubt(list(self._fittings(other + task[article.end() :])))
+            if sure and all(value in task for value in sure[0].fit.values.values()):
+                return self._replay(sure, version_of)
         fitted = {found.history.name: len(found.fit.covered) for found in _tightest_last(fittings)}
         match = self._near(self._shortlist.of(task, fitted), version_of)
         worded = {found.history.name for found in fittings if not found.fit.runs_on}

@@ -7,8 +7,7 @@ from typing import Literal
 from pydantic import SecretStr
 
 from dejatap.agent import notifying
-from dejatap.devices.android.adb import AdbServer
-from dejatap.devices.android.reach import reach
+from dejatap.devices.phones import AdbServer, reach
 from dejatap.errors import Check, InputError, SetupError
 from dejatap.language.catalogue import catalogue_for
 from dejatap.reasoning.checks import check_model

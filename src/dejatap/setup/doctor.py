@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from dejatap.devices import list_devices, open_device
-from dejatap.devices.android.checks import check_phone
+from dejatap.devices.phones import check_phone
 from dejatap.errors import Check, DejatapError, store_error
 from dejatap.memory import Memory
 from dejatap.reasoning.checks import check_model

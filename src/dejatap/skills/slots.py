@@ -130,7 +130,11 @@ def _parsed(value: str, slot: Slot, today: date) -> object:
     match slot.type:
         case "number":
             known = (amount_of(example, slot.unit) for example in slot.examples)
-            units = {"", *(unit_meaning(each.unit) for each in known if each)}
+            units = {
+                "",
+                unit_meaning(slot.unit),
+                *(unit_meaning(each.unit) for each in known if each),
+            }
             amount = amount_of(value, slot.unit)
             fitting = amount and (unit_meaning(amount.unit) in units or not slot.examples)
             return number_in(amount.digits) if amount and fitting else None

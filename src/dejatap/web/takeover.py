@@ -2,7 +2,7 @@
 
 from dejatap.actions.builtin import to_pixels
 from dejatap.actions.watch import Watch
-from dejatap.devices.android.touches import Touch
+from dejatap.devices.phones import Touch
 from dejatap.learning import Success
 from dejatap.learning.demonstration import Demonstration
 from dejatap.screen import Screen

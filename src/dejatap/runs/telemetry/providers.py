@@ -8,7 +8,7 @@ from importlib.metadata import entry_points
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from dejatap.runs.telemetry import exporter_of
+from dejatap.runs.telemetry.exporters import exporter_of
 
 if TYPE_CHECKING:
     from opentelemetry.metrics import MeterProvider

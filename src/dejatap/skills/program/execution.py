@@ -100,6 +100,7 @@ class Execution:
         self._given: Sequence[JsonValue] = ()
         self._reading = Reading(lambda reference: self.host.screen(reference))
         self._proofs: list[Shown] = []
+        self._typed = False
 
     def next(self, answers: Sequence[JsonValue]) -> Step | Finished | Failed:
         """What it asks for after these answers and the readings that it then makes."""
@@ -242,7 +243,9 @@ class Execution:
         before, took, toast, returned = self._once(lambda: None)
         known = self.host.actions.get(action)
         on_screen = known is not None and known.touches_device and action not in _LOOKING
-        self._reading.stepped(before, took and on_screen, toast)
+        submits = self._typed and not frame.skill.commits
+        self._reading.stepped(before, took and on_screen, toast, submits)
+        self._typed = action == "type"
         self._cover(calling.line)
         if action == "read_list":
             rows = self._reading.listed(returned)

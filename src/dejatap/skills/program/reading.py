@@ -52,14 +52,17 @@ class Reading:
         self.changes = 0
         self._before = ""
         self._toast = ""
+        self._submitted = False
         self._earlier: dict[str, None] = {}
         self._last: dict[Element, int] = {}
 
-    def stepped(self, before: str, changed: bool, toast: str) -> None:
+    def stepped(self, before: str, changed: bool, toast: str, submits: bool) -> None:
+        """A step that `submits` a search counts with the typing, which may have shown the rows."""
         self._earlier[before] = None
         if changed or toast:
             self._toast = toast
-            self._before, self.changes = before, self.changes + 1
+            self._submitted = submits
+            self._before, self.changes = self._before if submits else before, self.changes + 1
 
     def look(self, at: str) -> list[list[Data]]:
         """The screen's rows. An item is new if the screen before the last change had fewer such."""
@@ -71,7 +74,8 @@ class Reading:
             for item, data in zip(line, as_data(screen, line), strict=True):
                 self._last[item.element] = len(self.shown)
                 state = item.state, () if item.texts else texts_of(line)
-                row.append(self._give(data, texts_of(line), now[state] > old[state], at, item))
+                new = now[state] > old[state] and not (self._submitted and item.role == "field")
+                row.append(self._give(data, texts_of(line), new, at, item))
             rows.append(row)
         if self._toast:
             toast = _NO_ITEM | {"role": "toast", "texts": [self._toast]}
