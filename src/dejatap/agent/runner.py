@@ -95,8 +95,7 @@ class Runner:
 
     def use(self, settings: Settings) -> None:
         """For the runs to come. The device and the store stay as they are."""
-        if settings is not self.settings:
-            self.settings, self._reasoner = settings, None
+        self.settings, self._reasoner = settings, None
 
     def close(self) -> None:
         self._opened.close()

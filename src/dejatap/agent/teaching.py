@@ -4,7 +4,7 @@ import math
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext, suppress
 from dataclasses import replace
@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING
 from dejatap.actions.call import Taken
 from dejatap.actions.secrets import Secrets
 from dejatap.actions.watch import Watch
+from dejatap.agent.camera import KEPT_WIDTH
 from dejatap.agent.programs import Writer
 from dejatap.agent.run import Control
 from dejatap.agent.turns import turn_on
@@ -23,11 +24,11 @@ from dejatap.devices.phones import Touch, watch_touches
 from dejatap.errors import ActionError, InputError
 from dejatap.learning import Success, learn, steps_of_recording
 from dejatap.learning.demonstration import Demonstration, is_typing
-from dejatap.runs.events import Acted, Acting, Ended, Learned, Noted, Spent, Started
+from dejatap.runs.events import Acted, Acting, Ended, Learned, Noted, Pictured, Spent, Started
 from dejatap.runs.journal import Journal
 from dejatap.runs.order import Order
 from dejatap.runs.result import Result
-from dejatap.screen import Screen, compare
+from dejatap.screen import Screen, compare, pixels
 from dejatap.skills.skill import Skill
 from dejatap.skills.trace import Trace, Traced
 
@@ -112,8 +113,14 @@ def _check(task: str) -> None:
         raise InputError("The task is empty.", fix="Say in words what you are about to show.")
 
 
-def teach(runner: "Runner", success: Success, device: str, control: Control) -> Result:
-    """Store the skill, and a run that holds what was shown."""
+def teach(
+    runner: "Runner",
+    success: Success,
+    device: str,
+    control: Control,
+    pictures: Mapping[str, bytes] = {},
+) -> Result:
+    """Store the skill, and a run that holds what was shown. Pictures go by a screen's digest."""
     skill = learn(success) if success.steps and not control.stop.is_set() else None
     # A password or a PIN is in the steps as they were shown, and perhaps in the task.
     private = skill is None or any(slot.secret for slot in skill.slots.values())
@@ -126,15 +133,15 @@ def teach(runner: "Runner", success: Success, device: str, control: Control) -> 
         stopped = Ended(status="stopped", reason="It was stopped, and nothing was learned.")
         journal.append(stopped if control.stop.is_set() else Ended(status="failed", reason=reason))
         return journal.result()
-    if not private:
-        _record(journal, success.steps)
+    last = "" if private else _record(journal, success.steps, pictures)
     program = None if private else _as_program(runner, success, journal)
     steps = skill.model_copy(update={"run": journal.run})
     saved = program or runner.memory.skills.save(steps, written=True)
     runner.memory.maps.note([] if private else success.steps)
     evidence = [sign.describe() for sign in saved.done_when if not sign.page]
     journal.append(
-        Learned(skill=saved.name, version=saved.version), Ended(status="done", evidence=evidence)
+        Learned(skill=saved.name, version=saved.version),
+        Ended(status="done", evidence=evidence, picture=last),
     )
     return journal.result()
 
@@ -170,12 +177,26 @@ def _as_program(runner: "Runner", success: Success, journal: Journal) -> Skill |
     return saved
 
 
-def _record(journal: Journal, steps: Sequence[Taken]) -> None:
+def _record(journal: Journal, steps: Sequence[Taken], pictures: Mapping[str, bytes]) -> str:
+    """Returns the reference of the last screen's picture."""
+
+    def keep(screen: Screen) -> str:
+        picture = pictures.get(screen.digest)
+        return journal.keep(pixels.to_webp(picture, KEPT_WIDTH)) if picture else ""
+
     for number, step in enumerate(steps, 1):
         change = compare(step.before, step.after)
         before, after = journal.keep_screen(step.before), journal.keep_screen(step.after)
         journal.append(
-            Acting(step=number, goal=0, attempt=1, call=step.call, source="given", before=before),
+            Acting(
+                step=number,
+                goal=0,
+                attempt=1,
+                call=step.call,
+                source="given",
+                before=before,
+                app=step.before.app,
+            ),
             Acted(
                 step=number,
                 after=after,
@@ -184,3 +205,6 @@ def _record(journal: Journal, steps: Sequence[Taken]) -> None:
                 detail=change.describe(),
             ),
         )
+        if picture := keep(step.before):
+            journal.append(Pictured(step=number, picture=picture))
+    return keep(steps[-1].after)

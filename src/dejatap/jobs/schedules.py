@@ -132,7 +132,7 @@ class Schedules:
 
     def _with_addresses_named(self, schedule: Schedule, urls: list[str]) -> Schedule:
         """An address holds a token, so it goes among the saved settings."""
-        named = {f"{schedule.id}-{number}": url for number, url in enumerate(urls, 1)}
+        named = {f"{schedule.id}.{number}": url for number, url in enumerate(urls, 1)}
         if named:
             with Saved.changing(self.settings.home) as saved:
                 saved.alerts |= named
@@ -145,7 +145,7 @@ class Schedules:
                 raise InputError(f"There is no schedule {id_}.", fix="See `dejatap schedule list`.")
             database.execute("delete from firings where schedule = ?", [id_])
         with Saved.changing(self.settings.home) as saved:
-            saved.alerts = {n: u for n, u in saved.alerts.items() if not n.startswith(f"{id_}-")}
+            saved.alerts = {n: u for n, u in saved.alerts.items() if not n.startswith(f"{id_}.")}
 
     def all(self, now: float, looking: bool = False) -> list[Standing]:
         """With every time that has come by now written down. A scheduler is `looking`."""

@@ -4,6 +4,7 @@ import json
 import re
 import secrets
 import shutil
+import sys
 import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -94,15 +95,25 @@ class Archive:
         return [Result.model_validate_json(summary) for (summary,) in reversed(rows)]
 
     def list(
-        self, limit: int = 20, offset: int = 0, search: str = "", skill: str = ""
+        self,
+        limit: int = 20,
+        offset: int = 0,
+        search: str = "",
+        skill: str = "",
+        statuses: Sequence[str] = (),
+        since: float = 0,
+        until: float | None = None,
     ) -> list[Listed]:
-        """The newest first: all, or those with `search` in their task, or those of one skill."""
+        """The newest first. Each argument narrows them: `search` looks in the task."""
         named = f'"skill":{json.dumps(skill, ensure_ascii=False)},"steps"' if skill else ""
+        statuses = sorted(set(statuses))
+        standing = f" and status in ({', '.join('?' * len(statuses))})" if statuses else ""
+        period = [since, sys.float_info.max if until is None else until]
         rows = self.database.run(
             "select id, status, device, started, final, result from runs where pruned = 0"
             " and lower(task) like lower(?) escape '!' and coalesce(result, '') like ? escape '!'"
-            " order by started desc limit ? offset ?",
-            [_containing(search), _containing(named), limit, offset],
+            f" and started >= ? and started < ?{standing} order by started desc limit ? offset ?",
+            [_containing(search), _containing(named), *period, *statuses, limit, offset],
         )
         listed = []
         for run, status, device, started, final, summary in rows:
@@ -121,6 +132,14 @@ class Archive:
             [device, limit],
         )
         return [(run, Order.model_validate_json(body)) for run, body in rows]
+
+    def paused_on(self, device: str) -> Sequence[tuple[str, str]]:
+        """The ids and tasks of the runs that wait for a person there, the latest first."""
+        return self.database.run(
+            "select id, task from runs where final = 0 and status = 'paused' and device = ?"
+            " order by updated desc",
+            [device],
+        )
 
     def lock(self, name: str, wait: float = 0) -> AbstractContextManager[bool]:
         """Yields whether the caller got the lock within `wait` seconds.

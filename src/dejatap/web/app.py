@@ -10,7 +10,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp
 
-from dejatap.web.api import memory, phones, runs
+from dejatap.web.api import memory, phones, runs, schedules, setup, skills
 from dejatap.web.console import Console
 from dejatap.web.gate import STATIC, Gate
 from dejatap.web.problems import explain_errors
@@ -39,7 +39,7 @@ def application(console: Console, token: str) -> ASGIApp:
         dependencies=[Depends(HTTPBearer(auto_error=False))],
         responses={"4XX": refused},
     )
-    for routes in (runs, phones, memory):
+    for routes in (runs, phones, skills, memory, schedules, setup):
         api.include_router(routes.router)
     app.include_router(api)
 

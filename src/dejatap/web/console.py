@@ -1,5 +1,6 @@
-"""What the routes work on: the phones on offer, the runs and the memory."""
+"""What the routes work on: the phones on offer, the runs, the schedules and the memory."""
 
+import logging
 import threading
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -7,13 +8,18 @@ from functools import partial
 from dejatap.actions.secrets import Secrets
 from dejatap.agent.run import Control
 from dejatap.agent.runner import Runner
+from dejatap.agent.turns import Busy
 from dejatap.devices import Attached, list_devices
-from dejatap.errors import DeviceLost, InputError, SetupError
+from dejatap.errors import Check, DeviceLost, InputError, SetupError
+from dejatap.jobs.scheduler import Scheduler
+from dejatap.jobs.schedules import Schedule, Schedules
 from dejatap.runs.journal import Journal
 from dejatap.runs.order import Order
-from dejatap.settings import Settings
+from dejatap.settings import Saved, Settings
+from dejatap.setup.doctor import check_all
 from dejatap.web import shapes
 from dejatap.web.following import is_running, question_of
+from dejatap.web.language import said
 from dejatap.web.phone import Phone
 from dejatap.web.problems import Conflict, Missing
 
@@ -25,9 +31,11 @@ class Console:
 
     def __init__(self, settings: Settings) -> None:
         self.closing = threading.Event()
-        self._settings = settings
+        self.schedules = Schedules(settings)
         self._phones: dict[str, Phone] = {}
         self._lock = threading.Lock()
+        self._labels: dict[str, str] = {}
+        self.editing = threading.Lock()
         self._runner = Runner(settings)
         with ExitStack() as opened:
             opened.callback(self._runner.close)
@@ -37,13 +45,60 @@ class Console:
                 opened.callback(phone.close)
                 self._phones[phone.device().name] = phone
             opened.pop_all()
+        scheduler = Scheduler(self.schedules, self.archive, self._carry_out, self.closing, _log)
+        self.scheduling = threading.Thread(target=scheduler.run, daemon=True)
+
+    @property
+    def settings(self) -> Settings:
+        """The set-up page changes them, for the runs and the schedules alike."""
+        return self.schedules.settings
+
+    @settings.setter
+    def settings(self, settings: Settings) -> None:
+        self.schedules.settings = settings
+
+    def _carry_out(self, schedule: Schedule, order: Order) -> None:
+        phone = self.phone(schedule.device)
+        settings = self.settings.model_copy(update=schedule.settings)
+        if schedule.settings.get("model", self.settings.model) != self.settings.model:
+            settings = Settings.load(home=settings.home, **schedule.settings)
+        try:
+            with phone.lock:
+                if self.closing.is_set():
+                    return
+                phone.start(partial(phone.runner.run, order), settings)
+                job = phone.job
+        except Conflict as error:
+            raise Busy(error.message) from None
+        if job:
+            job.over.wait()
+
+    def check_alerts(self, names: list[str]) -> None:
+        """A request cannot make a run reach an address that was not saved."""
+        if odd := set(names) - set(Saved.at(self.settings.home).alerts):
+            raise InputError(f"No address is saved as {min(odd)}.", fix="Add it under Set-up.")
+
+    def app_name(self, package: str) -> str:
+        if package and package not in self._labels:
+            labels = (phone.label_of(package) for phone in list(self._phones.values()))
+            if label := next(filter(None, labels), ""):
+                self._labels[package] = label
+        return self._labels.get(package, package)
+
+    def doctor(self, device: str | None) -> list[Check]:
+        if not (device or self.settings.device):
+            return check_all(self.settings)
+        phone = self.phone(device)
+        with phone.lock:
+            phone.check_idle()
+            return check_all(self.settings.model_copy(update={"device": phone.name}))
 
     def _offered(self) -> list[Attached]:
-        if self._settings.device:
+        if self.settings.device:
             return [Attached(name, "device", "") for name in self._phones]
         attached = []
         with suppress(SetupError, DeviceLost):
-            attached = list_devices(self._settings)
+            attached = list_devices(self.settings)
         return [*attached, Attached(VIRTUAL, "device", "")]
 
     def devices(self) -> list[shapes.Device]:
@@ -51,6 +106,7 @@ class Console:
 
     def _about(self, attached: Attached) -> shapes.Device:
         phone = self._phones.get(attached.serial)
+        showing = phone and phone.showing
         run = next((run for run, _ in self.archive.latest_on(attached.serial, 1)), None)
         return shapes.Device(
             name=attached.serial,
@@ -58,7 +114,9 @@ class Console:
             state=attached.state,
             run=run,
             busy=bool(phone and phone.job) or bool(run and self.archive.is_held(run)),
-            teaching=phone.showing.task if phone and phone.showing else None,
+            teaching=showing.task if showing else None,
+            taught=[said(step) for step in showing.steps] if showing else [],
+            waiting=dict(self.archive.paused_on(attached.serial)),
         )
 
     def phone(self, name: str | None) -> Phone:
@@ -68,7 +126,7 @@ class Console:
         names = [each.serial for each in self._offered()]
         fix = f"Give one of these as the device: {', '.join(names)}."
         if not name:
-            real = [each for each in names if each != VIRTUAL or self._settings.device]
+            real = [each for each in names if each != VIRTUAL or self.settings.device]
             if len(real) != 1:
                 raise InputError("It is not clear which phone is meant.", fix=fix)
             name = real[0]
@@ -76,7 +134,7 @@ class Console:
             raise Missing(f"This console has no phone {name}.", fix=fix)
         with self._lock:
             if name not in self._phones:
-                settings = self._settings.model_copy(update={"device": name})
+                settings = self.settings.model_copy(update={"device": name})
                 self._phones[name] = Phone(Runner(settings), name)
             return self._phones[name]
 
@@ -93,7 +151,7 @@ class Console:
             first = self.archive.keyed(order.model_copy(update={"task": task}))
             if first and (is_running(self.archive, first) or first.is_over or question_of(first)):
                 return first.run
-            return phone.start(partial(phone.runner.run, order))
+            return phone.start(partial(phone.runner.run, order), self.settings)
 
     def resume(self, run: str, reply: shapes.Reply) -> None:
         journal = self.journal(run)
@@ -106,7 +164,7 @@ class Console:
             _check_question(journal, reply)
             work = partial(phone.runner.resume, run, approve=reply.approve, answer=reply.answer)
             if not journal.is_over:
-                phone.start(work)
+                phone.start(work, self.settings)
         return None
 
     def halt(self, run: str, for_good: bool) -> None:
@@ -123,8 +181,14 @@ class Console:
         self.closing.set()
         with ExitStack() as opened:
             opened.callback(self._runner.close)
-            for phone in self._phones.values():
+            if self.scheduling.is_alive():
+                opened.callback(self.scheduling.join)
+            for phone in list(self._phones.values()):
                 opened.callback(phone.close)
+
+
+def _log(message: str) -> None:
+    logging.getLogger("dejatap").warning(message)
 
 
 def _check_question(journal: Journal, reply: shapes.Reply) -> None:

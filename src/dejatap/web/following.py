@@ -8,6 +8,8 @@ from dejatap.runs.archive import Archive, Listed
 from dejatap.runs.journal import Journal
 from dejatap.runs.result import step_of
 from dejatap.web import shapes
+from dejatap.web.language import said
+from dejatap.web.telling import last_picture
 
 
 def is_running(archive: Archive, journal: Journal) -> bool:
@@ -23,33 +25,49 @@ def question_of(journal: Journal) -> shapes.Question | None:
     if asked is None:
         return None
     place = next(n for n, event in enumerate(journal.events) if event is asked)
-    return shapes.Question(id=place, wants=asked.wants, text=asked.text, shown=list(asked.shown))
+    text = said(asked.text)
+    return shapes.Question(id=place, wants=asked.wants, text=text, shown=list(asked.shown))
 
 
 def run_of(archive: Archive, journal: Journal) -> shapes.Run:
     running = is_running(archive, journal)
     result, started = journal.result(), journal.events[0].at if journal.events else time.time()
     status = "running" if running else result.status
-    summary = summary_of(Listed(result, status, journal.device, started, journal.is_over))
-    return shapes.Run(**dict(summary), question=None if running else question_of(journal))
+    listed = Listed(result, status, journal.device, started, journal.is_over)
+    return shapes.Run(
+        **dict(summary_of(archive, listed)),
+        question=None if running else question_of(journal),
+        picture=last_picture(journal),
+    )
 
 
-def summary_of(listed: Listed) -> shapes.RunSummary:
-    running = listed.status == "running"
+def summary_of(archive: Archive, listed: Listed) -> shapes.RunSummary:
+    running, result = listed.status == "running", listed.result
+    now = {"status": "running", "reason": ""} if running else {"reason": said(result.reason)}
+    ended = listed.final and listed.status == "stopped"
     return shapes.RunSummary(
-        **dict(listed.result) | ({"status": "running", "reason": ""} if running else {}),
+        **dict(result) | now,
         device=listed.device,
         started=datetime.fromtimestamp(listed.started, UTC),
         resumable=not (running or listed.final),
+        gave_up=ended and _ended_by_itself(archive.open(result.run)),
     )
+
+
+def _ended_by_itself(journal: Journal) -> bool:
+    """Else a person said no, or left it waiting until it expired."""
+    earlier = (each for each in reversed(journal.events[:-1]) if not isinstance(each, e.Pictured))
+    return not isinstance(next(earlier, None), e.Answered | e.Ended)
 
 
 def event_of(journal: Journal, event: e.Event) -> shapes.Event | None:
     if isinstance(event, e.Acting | e.Acted | e.Judged | e.Pictured):
         record = journal.steps[event.step - 1]
+        step = step_of(record.acting, record.acted, record.judged)
+        texts = {name: said(getattr(step, name)) for name in ("action", "cause", "thought")}
         return shapes.Event(
             kind="step",
-            step=step_of(record.acting, record.acted, record.judged),
+            step=step.model_copy(update=texts),
             commit=record.committing.commit.kind if record.committing else None,
             pictured=bool(record.picture),
         )
@@ -66,15 +84,15 @@ def _told(event: e.Event) -> tuple[str, str]:
         case e.Trying():
             return "goal", event.text
         case e.Asked() | e.Noted():
-            return event.kind, event.text
+            return event.kind, said(event.text)
         case e.Answered():
             return ("answered" if event.text else "approved" if event.yes else "denied"), event.text
         case e.Reviewed(status="partly" | "not_done"):
-            return event.kind, event.reasons
+            return event.kind, said(event.reasons)
         case e.Recovering():
-            return event.kind, event.cause
+            return event.kind, said(event.cause)
         case e.Reflected():
-            return event.kind, event.lesson or f"{event.wrong} {event.instead}"
+            return event.kind, event.lesson or said(f"{event.wrong} {event.instead}")
         case e.Ended():
             return event.kind, event.status
     return "", ""

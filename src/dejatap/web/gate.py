@@ -10,6 +10,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from dejatap.web.language import ASKED
 from dejatap.web.problems import problem
 
 STATIC = Path(__file__).parent / "static"
@@ -41,7 +42,9 @@ class Gate:
                     headers.setdefault(name, value)
             await send(message)
 
-        answer = self._refusal(Request(scope)) or self.app
+        request = Request(scope)
+        ASKED.set(request.headers.get("accept-language", ""))
+        answer = self._refusal(request) or self.app
         await answer(scope, receive, send_with_headers)
 
     def _refusal(self, request: Request) -> Response | None:

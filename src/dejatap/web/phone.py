@@ -13,19 +13,20 @@ from dejatap.agent.run import Control
 from dejatap.agent.runner import Runner
 from dejatap.agent.turns import turn_on
 from dejatap.devices import Driver
-from dejatap.errors import InputError
+from dejatap.errors import DejatapError, InputError
 from dejatap.runs.events import Ended, Event, Pictured, Started
 from dejatap.runs.journal import Journal
 from dejatap.runs.order import Order
 from dejatap.runs.result import Result
 from dejatap.screen import pixels
+from dejatap.settings import Settings
 from dejatap.web import takeover
 from dejatap.web.problems import Conflict
 from dejatap.web.shapes import Input
 
 # A secret may stay on the screen after its run. Those of this many runs back are blanked.
 RUNS_WITH_SECRETS = 20
-# Seconds. A run lets go within a step; only one that waits for a model takes longer.
+# Seconds. A run lets go within a step.
 LETTING_GO = 5
 
 
@@ -72,13 +73,12 @@ class Phone:
             self.name = self._device.name
         return self._device
 
-    def start(self, work: Callable[[Control], Result]) -> str:
+    def start(self, work: Callable[[Control], Result], settings: Settings) -> str:
         """The run's id, as soon as it has begun. What keeps it from beginning is raised."""
         with self.lock:
-            self._check_free()
-            if self.showing:
-                raise Conflict(f"{self.name} is being taught.", fix="Save or cancel that first.")
+            self.check_idle()
             self.device()
+            self.runner.use(settings.model_copy(update={"device": self.runner.settings.device}))
             job = self._job = Job()
             outcome: Future[str] = self._thread.submit(self._see_through, job, work)
             job.begun.wait()
@@ -108,6 +108,18 @@ class Phone:
         job = self.job
         if job and not job.over.wait(LETTING_GO if job.ended else 0):
             raise Conflict(f"{self.name} is busy with run {job.run}.", fix="Pause it, or wait.")
+
+    def check_idle(self) -> None:
+        self._check_free()
+        if self.showing:
+            raise Conflict(f"{self.name} is being taught.", fix="Save or cancel that first.")
+
+    def label_of(self, package: str) -> str:
+        """Asked only of a phone that is open and that no run is using."""
+        with self.lock, suppress(DejatapError):
+            if self._device and not self.job:
+                return next(iter(self._device.app_labels(package)), "")
+        return ""
 
     def picture(self) -> bytes | None:
         """The display, or None where it must not or cannot be shown. Sends no input."""
@@ -156,18 +168,28 @@ class Phone:
                 raise Conflict(f"{self.name} is being taught.", fix="Save or cancel that first.")
             self.showing = takeover.Showing(watch.secrets.redact(task.strip()), watch)
 
+    def _shown(self) -> takeover.Showing:
+        if self.showing is None:
+            raise Conflict(f"Nothing is being taught on {self.name}.", fix="Begin first.")
+        return self.showing
+
+    def undo(self) -> None:
+        with self._turn() as watch:
+            self._shown().undo(watch)
+
     def finish_teaching(self) -> str:
         with self._turn() as watch:
-            if self.showing is None:
-                raise Conflict(f"Nothing is being taught on {self.name}.", fix="Begin first.")
-            taught = teaching.teach(self.runner, self.showing.success(watch), self.name, Control())
+            shown = self._shown()
+            success = shown.success(watch)
+            taught = teaching.teach(self.runner, success, self.name, Control(), shown.pictures)
             self.showing = None
             return taught.run
 
     def close(self) -> None:
         """A run that is going on is left so that it can be resumed."""
-        if job := self.job:
-            job.stop.set()
+        with self.lock:
+            if job := self.job:
+                job.stop.set()
         self._thread.shutdown()
         with self.lock:
             self.runner.close()

@@ -9,6 +9,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from dejatap.errors import DejatapError, InputError, StoreError
+from dejatap.web.language import said
 
 _SEE_THE_SCHEMA = "See /api/openapi.json."
 
@@ -22,7 +23,8 @@ class Conflict(DejatapError):
 
 
 def problem(status: int, error: str, fix: str = "") -> Response:
-    return Response(json.dumps({"error": error, "fix": fix}), status, media_type="application/json")
+    body = json.dumps({"error": said(error), "fix": said(fix)})
+    return Response(body, status, media_type="application/json")
 
 
 def explain_errors(app: FastAPI) -> None:

@@ -34,6 +34,7 @@ class Server(uvicorn.Server):
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup([self._socket])
+        self._console.scheduling.start()
         self._ready(f"http://{LOOPBACK}:{self._socket.getsockname()[1]}/?token={self._token}")
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:

@@ -14,7 +14,7 @@ from dejatap.runs.report.story import story_of
 __all__ = ["report_html"]
 
 
-def report_html(journal: Journal, masked: bool = True) -> str:
+def report_html(journal: Journal, masked: bool = True, language: str = "en") -> str:
     run = Shareable(journal, masked)
     answer = run.result.answer
     started = next((event for event in run.events if isinstance(event, e.Started)), None)

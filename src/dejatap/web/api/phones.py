@@ -46,6 +46,12 @@ def begin_teaching(phone: ThePhone, given: shapes.Teaching) -> None:
     phone.begin_teaching(given.task)
 
 
+@router.post("/teaching/undo", status_code=204)
+def undo_step(phone: ThePhone) -> None:
+    """Forgets the last step, and goes back if it opened a page."""
+    phone.undo()
+
+
 @router.post("/teaching/save")
 def save_teaching(console: TheConsole, phone: ThePhone) -> shapes.Run:
     return run_of(console.archive, console.journal(phone.finish_teaching()))

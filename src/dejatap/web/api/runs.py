@@ -1,7 +1,7 @@
 """Routes for starting, following, answering and browsing runs."""
 
 from collections.abc import AsyncIterator
-from typing import Annotated
+from typing import Annotated, Literal
 
 import anyio
 from fastapi import APIRouter, Depends, Header, Query, Response
@@ -11,13 +11,15 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from dejatap.agent import looping, ordering
 from dejatap.errors import InputError
+from dejatap.runs.events import Ended
 from dejatap.runs.journal import Journal
 from dejatap.runs.order import Order
 from dejatap.web import shapes
 from dejatap.web.api import PICTURE, TheConsole, as_picture
-from dejatap.web.api.memory import skill_named
+from dejatap.web.api.skills import skill_named
 from dejatap.web.console import Console
 from dejatap.web.following import event_of, is_running, run_of, summary_of
+from dejatap.web.language import catalogue
 from dejatap.web.problems import Missing
 
 # Seconds. The journal is polled, so that a run of another process can be followed too.
@@ -27,6 +29,7 @@ REPORT_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; s
 
 router = APIRouter(prefix="/runs", tags=["runs"])
 Filter = Annotated[str, Query(max_length=1000)]
+Moment = Annotated[float, Query(ge=0, le=10**11, description="Seconds since 1970.")]
 
 
 def _journal(console: TheConsole, run: str) -> Journal:
@@ -44,14 +47,15 @@ def start_run(console: TheConsole, given: shapes.NewRun) -> shapes.Run:
 
 
 def _order(console: Console, given: shapes.NewRun) -> Order:
+    console.check_alerts(given.notify)
     options = given.model_dump(exclude={"task", "skill", "slots", "device"})
     if given.task is not None and given.skill is None and not given.slots:
         return looping.as_loop(ordering.order_of(given.task, **options))
     if given.skill is None or given.task is not None:
         raise InputError("Give either a task, or a skill with its slots.")
-    best = skill_named(console, given.skill)
-    others = [each for each in console.memory.skills.versions(best.name) if each != best]
-    return ordering.order_for_skill([best, *others], given.slots, **options)
+    versions = console.memory.skills.in_use(skill_named(console, given.skill).name)
+    followed = versions[:1] if given.replay_only else versions
+    return ordering.order_for_skill(followed, given.slots, **options)
 
 
 @router.get("")
@@ -61,9 +65,13 @@ def list_runs(
     offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
     search: Filter = "",
     skill: Filter = "",
+    status: Annotated[list[Literal["done", "failed", "paused", "stopped"]], Query()] = [],  # noqa: B006
+    since: Moment = 0,
+    until: Moment | None = None,
 ) -> list[shapes.RunSummary]:
-    """The newest first. `search` looks in the task."""
-    return [summary_of(each) for each in console.archive.list(limit, offset, search, skill)]
+    """The newest first. `search` looks in the task; `since` and `until` at when it started."""
+    listed = console.archive.list(limit, offset, search, skill, status, since, until)
+    return [summary_of(console.archive, each) for each in listed]
 
 
 @router.get("/{run}")
@@ -118,9 +126,18 @@ def get_picture(journal: TheRun, step: int) -> Response:
     return as_picture(journal.kept(picture))
 
 
+@router.get("/{run}/last-picture", response_class=Response, responses=PICTURE)
+def get_last_picture(journal: TheRun) -> Response:
+    """The screen that it ended on. A run keeps it where it gave up, or learned a skill."""
+    if not ((ended := journal.last(Ended)) and ended.picture):
+        raise Missing(f"Run {journal.run} has no picture of its last screen.")
+    return as_picture(journal.kept(ended.picture))
+
+
 @router.get("/{run}/report", response_class=HTMLResponse)
 def get_report(journal: TheRun) -> HTMLResponse:
     """With personal details masked, for sharing."""
     from dejatap.runs.report import report_html
 
-    return HTMLResponse(report_html(journal), headers={"Content-Security-Policy": REPORT_POLICY})
+    page = report_html(journal, language=catalogue().language)
+    return HTMLResponse(page, headers={"Content-Security-Policy": REPORT_POLICY})

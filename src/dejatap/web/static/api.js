@@ -1,10 +1,8 @@
 // The HTTP API, with the token from the page's own link.
 
-import { t } from "./words.js";
+import { language, t } from "./words.js";
 
 const token = new URLSearchParams(location.search).get("token");
-
-export const link = (path) => `/api${path}?${new URLSearchParams({ token })}`;
 
 export async function request(path, { method, query, body, signal, headers } = {}) {
   let response;
@@ -13,7 +11,12 @@ export async function request(path, { method, query, body, signal, headers } = {
       method,
       signal,
       body: body && JSON.stringify(body),
-      headers: { Authorization: `Bearer ${token}`, "Content-Type": "application/json", ...headers },
+      headers: {
+        Authorization: `Bearer ${token}`,
+        "Content-Type": "application/json",
+        "Accept-Language": language,
+        ...headers,
+      },
     });
   } catch (error) {
     throw error.name === "AbortError" ? error : failure(t("offline"), t("offline.fix"));
@@ -31,6 +34,15 @@ export const get = (path, query, signal) => request(path, { query, signal }).the
 export const post = (path, body, query) =>
   request(path, { method: "POST", body, query }).then(parsed);
 export const patch = (path, body) => request(path, { method: "PATCH", body }).then(parsed);
+export const put = (path, body) => request(path, { method: "PUT", body }).then(parsed);
+export const remove = (path) => request(path, { method: "DELETE" });
+
+// An address for what the API gives, with no token in it for anybody to copy along.
+export async function local(path, signal) {
+  const address = URL.createObjectURL(await (await request(path, { signal })).blob());
+  signal.addEventListener("abort", () => URL.revokeObjectURL(address));
+  return address;
+}
 
 // Calls back with each event after the one with that id, until the run ends or pauses.
 export async function follow(run, after, signal, heard) {

@@ -1,13 +1,17 @@
 // One run: how it stands, what it asks, and its steps as they come.
 
-import { follow, get, link, post } from "./api.js";
-import { button, field, fill, form, h, icon, problems } from "./dom.js";
+import { follow, get, local, post, repeat } from "./api.js";
+import { button, field, fill, form, h, icon, kept, problems, quotes } from "./dom.js";
+import { thumbnail } from "./pictures.js";
 import { timeline } from "./timeline.js";
-import { moment, seconds, t } from "./words.js";
+import { moment, phoneName, seconds, t } from "./words.js";
+
+const LOOK_MILLISECONDS = 1500;
 
 export function status(run) {
   // Stopped and left for a person to take up again is what the Pause button brings about.
   const shown = run.resumable && run.status === "stopped" ? "paused" : run.status;
+  if (run.gave_up) return h("span.tag.status.failed", {}, t("status.gave_up"));
   return h(`span.tag.status.${shown}`, {}, t(`status.${shown}`));
 }
 
@@ -18,8 +22,9 @@ const figures = (pairs) =>
     pairs.map(([name, value]) => h("", {}, h("dt", {}, name), h("dd", {}, value))),
   );
 
-function question(asked, reply) {
+function question(run, asked, reply) {
   const answer = h("input", { required: true, autocomplete: "off" });
+  kept(answer, `answer.${run}.${asked.id}`);
   const ways = {
     approval: [
       button(".primary", () => reply({ approve: true }), icon("check"), t("approve")),
@@ -37,31 +42,24 @@ function question(asked, reply) {
     ".question.stack",
     { role: "group", tabindex: -1, "aria-label": t(`wants.${asked.wants}`) },
     h("", {}, h("b", {}, t(`wants.${asked.wants}`)), h("p", {}, asked.text)),
-    asked.shown.length > 0 &&
-      h(
-        "ul.quotes",
-        {},
-        asked.shown.map((text) => h("li", {}, text)),
-      ),
+    asked.shown.length > 0 && quotes(asked.shown),
     h(".row", {}, ways[asked.wants]),
   );
 }
 
-function outcome(run) {
+function outcome(run, signal) {
   const answer = typeof run.answer === "string" ? run.answer : JSON.stringify(run.answer);
   const part = (name, content) => h("", {}, h("small.muted", {}, t(name)), content);
   return [
     run.answer !== null && part("answer", h("p.answer", {}, answer)),
-    run.evidence.length > 0 &&
-      part(
-        "evidence",
-        h(
-          "ul.quotes",
-          {},
-          run.evidence.map((text) => h("li", {}, text)),
-        ),
+    run.evidence.length > 0 && part("evidence", quotes(run.evidence)),
+    run.reason &&
+      h(
+        ".beside",
+        {},
+        h("p.reason", {}, run.reason),
+        run.picture && thumbnail(run.picture, t("last.screen"), signal, ".large"),
       ),
-    run.reason && h("p.reason", {}, run.reason),
     figures([
       [t("source.explored"), run.steps.explored],
       [t("source.replayed"), run.steps.replayed],
@@ -78,20 +76,28 @@ export function runCard(id, signal, heading, changed = () => {}) {
     h(".row.controls"),
     h(".stack"),
   ];
-  const [steps, trouble] = [timeline(id), problems()];
-  let [heard, painted, syncing, stale, looping] = [-1, "", false, false, false];
+  const [steps, trouble] = [timeline(id, signal), problems()];
+  let [heard, painted, following, asking, looping, over] = [-1, "", false, 0, false, false];
 
   const act = (verb, said) =>
     trouble.attempt(() => post(`/runs/${id}/${verb}`, said).finally(sync).then(changed));
+
+  async function download() {
+    const href = await local(`/runs/${id}/report`, signal);
+    h("a", { href, download: `dejatap-${id}.html` }).click();
+  }
 
   function paint(run) {
     const running = run.status === "running";
     const looks = JSON.stringify([running || run, looping && !run.resumable && !running]);
     if (looks === painted) return;
     painted = looks;
-    const report = { href: link(`/runs/${id}/report`), target: "_blank" };
     const focused = node.contains(document.activeElement);
-    fill(state, status(run), h("small.muted", {}, `${moment(run.started)} · ${run.device}`));
+    fill(
+      state,
+      status(run),
+      h("small.muted", {}, `${moment(run.started)} · ${phoneName(run.device)}`),
+    );
     fill(title, run.task);
     fill(
       controls,
@@ -99,10 +105,11 @@ export function runCard(id, signal, heading, changed = () => {}) {
       run.resumable && !run.question && button("", () => act("resume"), icon("play"), t("resume")),
       running || run.resumable || looping
         ? button("", () => act("stop"), icon("stop"), t("stop"))
-        : h("a.button", report, t("report")),
+        : button("", () => trouble.attempt(download), icon("download"), t("report")),
     );
     const asked = run.question;
-    const card = asked && question(asked, (said) => act("resume", { question: asked.id, ...said }));
+    const card =
+      asked && question(id, asked, (said) => act("resume", { question: asked.id, ...said }));
     fill(body, card || (!running && outcome(run)));
     // The card takes the focus and no button in it, so that a stray Enter approves nothing.
     if (card && !document.activeElement.value) card.focus();

@@ -1,29 +1,12 @@
 // What happened in a run, line by line.
 
-import { link } from "./api.js";
-import { button, fill, h, icon } from "./dom.js";
+import { fill, h } from "./dom.js";
+import { thumbnail } from "./pictures.js";
 import { action, knows, seconds, t } from "./words.js";
 
 const skillLink = (name) => h("a", { href: `#skills/${encodeURIComponent(name)}` }, name);
 
-function enlarge(src, alt) {
-  const close = () => dialog.close();
-  const dialog = h(
-    "dialog",
-    { "aria-label": alt, onclick: close, onclose: () => dialog.remove() },
-    h("img", { src, alt }),
-    button("", close, icon("cross"), t("close")),
-  );
-  document.body.append(dialog);
-  dialog.showModal();
-}
-
-function thumbnail(run, number) {
-  const [src, alt] = [link(`/runs/${run}/pictures/${number}`), t("step.picture", { n: number })];
-  return button(".thumbnail", () => enlarge(src, alt), h("img", { src, alt, loading: "lazy" }));
-}
-
-function stepLine(run, { step, commit, pictured }) {
+function stepLine({ step, commit }, picture) {
   const failed = ["wrong", "no_change"].includes(step.verdict);
   return [
     h("span.number", {}, step.number),
@@ -41,20 +24,24 @@ function stepLine(run, { step, commit, pictured }) {
         [step.thought, step.cause].map((text) => text && h("small.muted", {}, text)),
       ),
     ),
-    pictured && thumbnail(run, step.number),
+    picture,
   ];
 }
 
-export function timeline(run) {
+export function timeline(run, signal) {
   const node = h("ol.timeline", { "aria-label": t("steps"), tabindex: 0 });
-  const steps = new Map();
+  const [steps, pictures] = [new Map(), new Map()];
 
   function add(event) {
     const atEnd = node.scrollHeight - node.scrollTop - node.clientHeight < 1;
     if (event.step) {
       const { number } = event.step;
       if (!steps.has(number)) steps.set(number, node.appendChild(h("li.step")));
-      fill(steps.get(number), stepLine(run, event));
+      if (event.pictured && !pictures.has(number)) {
+        const alt = t("step.picture", { n: number });
+        pictures.set(number, thumbnail(`/runs/${run}/pictures/${number}`, alt, signal));
+      }
+      fill(steps.get(number), stepLine(event, pictures.get(number)));
     } else if (knows(`event.${event.kind}`)) {
       const text = ["learned", "recalled"].includes(event.kind)
         ? skillLink(event.text)

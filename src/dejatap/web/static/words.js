@@ -1,4 +1,4 @@
-// The console's own words. What a run says stays in the language that it was said in.
+// The console's own words. The server translates its messages itself.
 
 const preferred = localStorage.getItem("language") ?? navigator.language;
 export let language;
@@ -17,14 +17,17 @@ export const knows = (key) => key in words;
 
 export const seconds = (amount) => t("seconds", { n: amount.toFixed(amount < 100 ? 1 : 0) });
 
-export const moment = (iso) =>
+export const moment = (iso, timeZone) =>
   new Date(iso).toLocaleString(words.locale, {
+    timeZone,
     month: "short",
     day: "numeric",
     hour: "2-digit",
     minute: "2-digit",
     hourCycle: "h23",
   });
+
+export const phoneName = (name) => (name === "sim" ? t("virtual") : name);
 
 // A step is described as its action's name and then its target.
 export function action(text) {
