@@ -75,7 +75,7 @@ def report(
     from dejatap.runs.report import report_html
 
     with opened() as runner:
-        page = report_html(runner.archive.open(run), masked=not unmasked)
+        page = report_html(runner.archive.open(run), not unmasked, runner.settings.language)
     file = file or Path(f"dejatap-{run}.html")
     output.write(page, file)
     if as_json:

@@ -6,6 +6,7 @@ from functools import cache
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
+from dejatap.language.catalogue import catalogue_for
 from dejatap.runs import events as e
 from dejatap.runs.journal import Journal
 from dejatap.runs.masking import Shareable
@@ -19,7 +20,10 @@ def report_html(journal: Journal, masked: bool = True, language: str = "en") -> 
     answer = run.result.answer
     started = next((event for event in run.events if isinstance(event, e.Started)), None)
     asked = [event for event in run.events if isinstance(event, e.Asked)]
+    catalogue = catalogue_for(language)
     return _page().render(
+        _=catalogue.translate,
+        language=catalogue.language,
         result=run.result,
         answer=answer if isinstance(answer, str | None) else _pretty(answer),
         masked=masked,

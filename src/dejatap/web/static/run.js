@@ -110,37 +110,49 @@ export function runCard(id, signal, heading, changed = () => {}) {
     const asked = run.question;
     const card =
       asked && question(id, asked, (said) => act("resume", { question: asked.id, ...said }));
-    fill(body, card || (!running && outcome(run)));
+    fill(body, card || (!running && outcome(run, signal)));
     // The card takes the focus and no button in it, so that a stray Enter approves nothing.
     if (card && !document.activeElement.value) card.focus();
     else if (focused) node.focus({ preventScroll: true });
   }
 
-  async function sync() {
-    stale = true;
-    if (syncing) return;
-    syncing = true;
+  // How it stands is asked apart from its events, whose stream lasts for as long as it runs.
+  async function look() {
+    const turn = ++asking;
+    const run = await get(`/runs/${id}`, null, signal);
+    if (turn === asking) paint(run);
+    return run;
+  }
+
+  async function listen() {
+    following = true;
     try {
-      while (stale) {
-        stale = false;
-        const run = await get(`/runs/${id}`, null, signal);
-        paint(run);
-        await follow(id, heard, signal, (event, place) => {
-          heard = place;
-          steps.add(event);
-        });
-        stale ||= run.status === "running";
-      }
-    } catch (error) {
-      trouble.show(error);
+      await follow(id, heard, signal, (event, place) => {
+        heard = place;
+        steps.add(event);
+      });
     } finally {
-      syncing = false;
+      following = false;
     }
   }
 
+  // Whoever resumes a run, here or elsewhere, the card follows it until it is over.
+  const sync = () =>
+    trouble.poll(async () => {
+      const run = await look();
+      if (following) return;
+      // A stream that breaks is taken up at the next look, which also says what is wrong.
+      listen()
+        .then(() => {
+          over = run.status !== "running" && !run.resumable;
+          if (run.status === "running") return look();
+        })
+        .catch(() => {});
+    });
+
   const head = h(".run-head", {}, state, controls, title);
   const node = h("section.card.run", { tabindex: -1 }, head, trouble.node, body, steps.node);
-  sync();
+  repeat(LOOK_MILLISECONDS, signal, () => over || sync());
   return {
     node,
     // A phone that stays busy after its run has ended is resting between the rounds of a loop.

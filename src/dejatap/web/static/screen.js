@@ -14,7 +14,10 @@ const KEYS = {
   PageDown: { do: "swipe", x1: 500, y1: 700, x2: 500, y2: 300 },
   PageUp: { do: "swipe", x1: 500, y1: 300, x2: 500, y2: 700 },
   Escape: { do: "press", key: "back" },
+  Backspace: { do: "press", key: "delete" },
 };
+// A wheel sends many events for one turn, and goes on after the hand has left it.
+const WHEEL_MILLISECONDS = 400;
 
 const within = (value) => Math.max(0, Math.min(1000, Math.round(value)));
 
@@ -22,7 +25,7 @@ export function liveScreen(device, signal, send) {
   const picture = h("img", { alt: t("screen"), draggable: "false", hidden: true });
   const veil = h(".veil", {}, t("screen.connecting"));
   const finger = h(".finger");
-  let [at, pressed] = [{ x: 500, y: 500 }, null];
+  let [at, pressed, wheeled, typing] = [{ x: 500, y: 500 }, null, -Infinity, false];
 
   function moveTo(x, y) {
     at = { x: within(x), y: within(y) };
@@ -59,11 +62,24 @@ export function liveScreen(device, signal, send) {
 
   function onkeydown(event) {
     const [arrow, stride] = [ARROWS[event.key], event.shiftKey ? 100 : 20];
-    if (arrow) moveTo(at.x + arrow[0] * stride, at.y + arrow[1] * stride);
+    const letter = [...event.key].length === 1 && !event.ctrlKey && !event.metaKey;
+    if (letter) send({ do: "type", text: event.key, append: true });
+    else if (event.key === "Enter" && typing) send({ do: "press", key: "enter" });
+    else if (arrow) moveTo(at.x + arrow[0] * stride, at.y + arrow[1] * stride);
     else if (event.key === "Enter") touch({ do: event.shiftKey ? "long_press" : "tap", ...at });
     else if (KEYS[event.key]) send(KEYS[event.key]);
     else return;
+    typing = letter || (typing && event.key === "Backspace");
     event.preventDefault();
+  }
+
+  function onwheel(event) {
+    // Until the screen has been clicked, the wheel is for the page.
+    if (document.activeElement !== node) return;
+    event.preventDefault();
+    const rested = event.timeStamp - wheeled > WHEEL_MILLISECONDS;
+    wheeled = event.timeStamp;
+    if (rested && event.deltaY) send(KEYS[event.deltaY > 0 ? "PageDown" : "PageUp"]);
   }
 
   function cover(text) {
@@ -86,7 +102,7 @@ export function liveScreen(device, signal, send) {
     }
   }
 
-  const handlers = { onpointerdown, onpointerup, onkeydown };
+  const handlers = { onpointerdown, onpointerup, onkeydown, onwheel };
   const about = { role: "application", tabindex: 0, "aria-label": t("screen.keys") };
   const node = h(".screen", { ...handlers, ...about }, picture, veil, finger);
   moveTo(500, 500);

@@ -1,23 +1,29 @@
-// Lessons, and each app's map as a tree of its screens.
+// Lessons, preferences, and each app's map as a tree of its screens.
 
-import { get } from "../api.js";
-import { empty, h } from "../dom.js";
+import { get, remove } from "../api.js";
+import { button, choose, empty, fill, h, problems, quotes } from "../dom.js";
+import { thumbnail } from "../pictures.js";
 import { action, t } from "../words.js";
 
-const lesson = ({ text, task, app, run }) =>
+const entry = ({ text, task, app_name, run }, forget) =>
   h(
-    "li.lesson",
+    "li.lesson.beside",
     {},
-    h("p", {}, text),
     h(
-      "small.muted.row",
+      "",
       {},
-      app,
-      task && (run ? h("a", { href: `#runs/${run}` }, task) : h("span", {}, task)),
+      h("p", {}, text),
+      h(
+        "small.muted.row",
+        {},
+        app_name,
+        task && (run ? h("a", { href: `#runs/${run}` }, task) : h("span", {}, task)),
+      ),
     ),
+    forget,
   );
 
-function tree({ screens, ways }) {
+function tree({ screens, ways }, pages, signal) {
   const numbers = new Map();
   const leaving = (screen) => ways.filter((way) => way.start === screen);
 
@@ -25,13 +31,22 @@ function tree({ screens, ways }) {
   function branch(screen, way) {
     const met = numbers.has(screen);
     if (!met) numbers.set(screen, numbers.size + 1);
-    const name = h(
-      met ? "span.place.met" : "span.place",
-      {},
-      t("map.screen", { n: numbers.get(screen) }),
-    );
+    const { title, picture } = pages[screen] ?? {};
+    // With no title of its own, a screen goes by what is tapped to reach it.
+    const called =
+      title ||
+      /「(.+)」/.exec(
+        ways.find(({ end, action }) => end === screen && action.includes("「"))?.action,
+      )?.[1];
+    const words = called || t("map.screen", { n: numbers.get(screen) });
+    const name = h(met ? "span.place.met" : "span.place", {}, words);
     const onward = met ? [] : leaving(screen).map((next) => branch(next.end, next));
-    const label = h(".row", {}, name, way && h("span.muted", {}, action(way.action)));
+    const label = h(
+      ".stop",
+      {},
+      !met && picture && thumbnail(picture, words, signal),
+      h(".row", {}, name, way && h("span.muted", {}, action(way.action))),
+    );
     return h("li", {}, label, onward.length > 0 && h("ul", {}, onward));
   }
 
@@ -44,41 +59,58 @@ function tree({ screens, ways }) {
   );
 }
 
-const appMap = (map) =>
-  h(
+function appMap(map, forget, signal) {
+  const drawn = h("", {}, map.screens > 0 && tree(map, [], signal));
+  // The map is whole without its pictures.
+  get(`/memory/maps/${encodeURIComponent(map.app)}`, null, signal).then(
+    (pages) => fill(drawn, map.screens > 0 && tree(map, pages, signal)),
+    () => {},
+  );
+  const size = t("map.size", { ...map, ways: map.ways.length });
+  return h(
     "section.card.stack",
     {},
-    h(
-      "",
-      {},
-      h("h3", {}, map.app),
-      h("small.muted", {}, t("map.size", { ...map, ways: map.ways.length })),
-    ),
-    map.screens > 0 && tree(map),
-    map.popups.length > 0 &&
-      h(
-        "",
-        {},
-        h("small.muted", {}, t("map.popups")),
-        h(
-          "ul.quotes",
-          {},
-          map.popups.map((text) => h("li", {}, text)),
-        ),
-      ),
+    h(".beside", {}, h("", {}, h("h3", {}, map.app_name), h("small.muted", {}, size)), forget),
+    drawn,
+    map.popups.length > 0 && h("", {}, h("small.muted", {}, t("map.popups")), quotes(map.popups)),
   );
+}
 
 export async function memoryPage(signal) {
-  const { lessons, maps } = await get("/memory", null, signal);
-  return h(
-    ".stack.narrow",
-    {},
-    h(".page-head", {}, h("h1", {}, t("memory"))),
-    h("h2", {}, t("lessons")),
-    lessons.length
-      ? h("ul.card.entries", {}, lessons.map(lesson))
-      : empty(t("no.lessons"), t("no.lessons.about")),
-    h("h2", {}, t("maps")),
-    maps.length ? h(".maps", {}, maps.map(appMap)) : empty(t("no.maps"), t("no.maps.about")),
-  );
+  const [node, trouble] = [h(".stack.narrow"), problems()];
+
+  function forget(kind, id, text) {
+    const work = async () => {
+      if (!(await choose(t("forget.it"), text, [["yes", t("forget")]]))) return;
+      await remove(`/memory/${kind}/${encodeURIComponent(id)}`);
+      await load();
+    };
+    return h(
+      ".controls",
+      {},
+      button("", () => trouble.attempt(work), t("forget")),
+    );
+  }
+
+  function listed(kind, entries) {
+    const lines = entries.map((each) => entry(each, forget(kind, each.id, each.text)));
+    const nothing = empty(t(`no.${kind}`), t(`no.${kind}.about`));
+    return [h("h2", {}, t(kind)), lines.length ? h("ul.card.entries", {}, lines) : nothing];
+  }
+
+  async function load() {
+    const { lessons, preferences, maps } = await get("/memory", null, signal);
+    const drawn = maps.map((map) => appMap(map, forget("maps", map.app, map.app_name), signal));
+    return fill(
+      node,
+      h(".page-head", {}, h("h1", {}, t("memory"))),
+      trouble.node,
+      listed("lessons", lessons),
+      listed("preferences", preferences),
+      h("h2", {}, t("maps")),
+      maps.length ? h(".maps", {}, drawn) : empty(t("no.maps"), t("no.maps.about")),
+    );
+  }
+
+  return load();
 }

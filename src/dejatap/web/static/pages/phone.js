@@ -1,13 +1,13 @@
 // The phone: its screen, a task to give it, and its latest run.
 
 import { get, post, repeat, starter } from "../api.js";
-import { button, empty, field, fill, form, h, icon, problems } from "../dom.js";
+import { consent } from "../consent.js";
+import { button, choose, empty, fill, form, h, icon, kept, problems, write } from "../dom.js";
 import { runCard } from "../run.js";
 import { liveScreen } from "../screen.js";
-import { t } from "../words.js";
+import { action, knows, phoneName, t } from "../words.js";
 
 const DEVICES_MILLISECONDS = 1500;
-const COMMITS = ["pay", "send", "delete", "install", "grant"];
 
 export function chosen(devices) {
   const remembered = devices.find(({ name }) => name === sessionStorage.getItem("device"));
@@ -16,7 +16,11 @@ export function chosen(devices) {
 
 function picker(devices, device) {
   const label = ({ name, model, state }) =>
-    [name === "sim" ? t("virtual") : name, model, state !== "device" && state]
+    [
+      phoneName(name),
+      model,
+      state !== "device" && (knows(`state.${state}`) ? t(`state.${state}`) : state),
+    ]
       .filter(Boolean)
       .join(" · ");
   const option = (each) =>
@@ -47,51 +51,24 @@ function keys(send) {
   ];
 }
 
-function limits() {
-  const boxes = COMMITS.map((kind) => h("input", { type: "checkbox", value: kind }));
-  const spend = h("input", { type: "number", min: 0, step: "any" });
-  const [apps, secrets] = [h("input"), h("input", { placeholder: "SHOP_PASSWORD" })];
-  const names = (input) =>
-    input.value
-      .split(/[,，]/)
-      .map((name) => name.trim())
-      .filter(Boolean);
-  const allowed = () => boxes.filter((box) => box.checked).map((box) => box.value);
-  const reminder = h("span.row");
-  const onchange = () =>
-    fill(
-      reminder,
-      allowed().map((kind) => h("span.tag.failed", {}, t(`commit.${kind}`))),
-    );
-  const node = h(
-    "details",
-    { onchange },
-    h("summary", {}, t("limits"), reminder),
-    h(
-      "fieldset.row",
-      {},
-      h("legend", {}, t("allow")),
-      boxes.map((box) => h("label.tick", {}, box, t(`commit.${box.value}`))),
-    ),
-    h(
-      ".fields",
-      {},
-      field(t("spend"), spend),
-      field(t("apps"), apps),
-      field(t("secrets"), secrets),
-    ),
-  );
-  const read = () => ({
-    allow: allowed(),
-    max_spend: spend.value || null,
-    only_apps: names(apps),
-    secrets: names(secrets),
-  });
-  return { node, read };
+// Whether to start, where a run on that phone still waits for its person.
+export async function despiteWaiting(device) {
+  const [task] = Object.values(device.waiting);
+  return !task || choose(t("waits"), t("waits.about", { task }), [["yes", t("start.anyway")]]);
 }
 
-function composer(attempt, query) {
-  const [start, options] = [starter(), limits()];
+function withoutModel(task) {
+  const example = (text) => button(".example", () => write(task, text), text);
+  return h(
+    ".note",
+    {},
+    h("span", {}, t("rules.about"), " ", h("a", { href: "#setup" }, t("rules.setup"))),
+    h(".row", {}, [t("task.example"), t("task.example.2")].map(example)),
+  );
+}
+
+function composer(attempt, device, setup) {
+  const [start, options, query] = [starter(), consent("run", setup), { device: device().name }];
   const onkeydown = (event) => {
     // An input method takes Enter to mean that its candidate is chosen.
     if (event.key !== "Enter" || event.shiftKey || event.isComposing || event.keyCode === 229)
@@ -99,27 +76,52 @@ function composer(attempt, query) {
     event.preventDefault();
     node.requestSubmit();
   };
-  const about = { id: "task", rows: 2, required: true, placeholder: t("task.example") };
-  const task = h("textarea", { ...about, onkeydown });
+  const placeholder = t(setup.model ? "task.example.model" : "task.example");
+  const task = h("textarea", { id: "task", rows: 2, required: true, placeholder, onkeydown });
+  kept(task, "task");
   const give = (work) =>
     task.reportValidity() &&
     attempt(async () => {
-      await work(task.value);
-      task.value = "";
+      if (await work(task.value)) write(task, "");
     });
-  const teach = () => give((text) => post("/teaching", { task: text }, query));
+  const schedule = (query) => {
+    options.copyTo("schedule");
+    location.hash = `schedules?${new URLSearchParams({ task: task.value, ...query })}`;
+  };
+
+  async function run(text) {
+    const offer = await post("/schedules/offer", { task: text });
+    const ways = [
+      ["schedule", t("offer.schedule")],
+      ["once", t("offer.once")],
+    ];
+    const way = offer ? await choose(t("offer"), t("offer.about", offer), ways) : "once";
+    if (way === "schedule") schedule({ cron: offer.cron });
+    if (way !== "once") return way;
+    return (await despiteWaiting(device())) && start({ task: text, ...query, ...options.read() });
+  }
+
+  const teach = async (text) =>
+    (await despiteWaiting(device())) && post("/teaching", { task: text }, query).then(() => true);
   const node = form(
     ".card.stack.composer",
-    () => give((text) => start({ task: text, ...query, ...options.read() })),
+    () => give(run),
     h("h1", {}, h("label", { for: "task" }, t("task"))),
     task,
-    h(".row", {}, h("button.primary", {}, icon("play"), t("run")), button("", teach, t("teach"))),
+    !setup.model && withoutModel(task),
+    h(
+      ".row",
+      {},
+      h("button.primary", {}, icon("play"), t("run")),
+      button("", () => give(teach), t("teach")),
+      button("", () => schedule({}), t("schedule.it")),
+    ),
     options.node,
   );
   return node;
 }
 
-function teaching(task, attempt, query) {
+function teaching(task, steps, attempt, query) {
   const end = (how) => () => attempt(() => post(`/teaching/${how}`, null, query));
   return h(
     "section.card.stack.teaching",
@@ -127,30 +129,39 @@ function teaching(task, attempt, query) {
     h(".row", {}, h("span.tag.status.running", {}, t("teaching"))),
     h("h1", {}, task),
     h("p.muted", {}, t("teaching.how")),
+    steps,
     h(
       ".row",
       {},
       button(".primary", end("save"), t("save.skill")),
+      button("", end("undo"), icon("undo"), t("undo")),
       button("", end("cancel"), t("cancel")),
     ),
   );
 }
 
-export async function phonePage(signal) {
+const taught = (text, n) =>
+  h("li", {}, h("span.number", {}, n + 1), h("span.action", {}, action(text)));
+
+const waiting = ([run, task]) =>
+  h("a.note.waiting", { href: `#runs/${run}` }, h("b", {}, t("waits")), task);
+
+export async function phonePage(signal, { setup }) {
   let devices = await get("/devices", null, signal);
   let device = chosen(devices);
   const query = { device: device.name };
   const [trouble, handTrouble] = [problems(), problems()];
-  const [pick, hint, top, latest] = [h(""), h("small.muted.hint"), h(""), h(".latest")];
+  const [pick, hint, top, latest] = [h(".pick"), h("small.muted.hint"), h(""), h(".latest")];
   const attempt = (work) => trouble.attempt(() => work().then(look));
-  const compose = composer(attempt, query);
+  const compose = composer(attempt, () => device, setup);
+  const [steps, others] = [h("ol.timeline", { "aria-label": t("steps") }), h(".stack")];
   let [shown, card, leaveRun, inputs, asked] = [{}, null, null, Promise.resolve(), 0];
 
   function paint() {
     const offered = JSON.stringify(devices.map(({ name, state }) => [name, state]));
     if (offered !== shown.offered) fill(pick, picker(devices, device));
     if (device.teaching !== shown.teaching) {
-      fill(top, device.teaching ? teaching(device.teaching, attempt, query) : compose);
+      fill(top, device.teaching ? teaching(device.teaching, steps, attempt, query) : compose);
     }
     if (device.run !== shown.run) {
       leaveRun?.abort();
@@ -161,8 +172,14 @@ export async function phonePage(signal) {
     }
     if (device.busy !== shown.busy || device.run !== shown.run) card?.update(device.busy);
     latest.hidden = Boolean(device.teaching);
+    fill(steps, device.taught.map(taught));
+    const left = Object.entries(device.waiting).filter(
+      ([run]) => run !== device.run || latest.hidden,
+    );
+    if (`${left}` !== shown.left) fill(others, left.map(waiting));
+    node.classList.toggle("watching", Boolean(device.run) && !device.teaching);
     fill(hint, t(device.busy ? "hint.busy" : "hint.free"));
-    shown = { ...device, offered };
+    shown = { ...device, offered, left: `${left}` };
   }
 
   async function look() {
@@ -178,20 +195,32 @@ export async function phonePage(signal) {
   async function deliver(input) {
     handTrouble.clear();
     if (device.busy) await look();
-    if (!device.busy) return post("/inputs", input, query).then(() => true);
+    if (!device.busy)
+      return post("/inputs", input, query)
+        .then(() => (device.teaching ? look() : null))
+        .then(() => true);
     await post(`/runs/${device.run}/pause`);
     return look();
   }
 
   const send = (input) => (inputs = inputs.then(() => deliver(input)).catch(handTrouble.show));
 
-  paint();
-  repeat(DEVICES_MILLISECONDS, signal, () => look().catch(trouble.show));
-  const handset = [pick, liveScreen(device.name, signal, send), keys(send), handTrouble.node, hint];
-  return h(
+  const screen = liveScreen(device.name, signal, send);
+  const larger = () => node.classList.toggle("larger");
+  const node = h(
     ".phone-page",
     {},
-    h(".stack", {}, top, trouble.node, latest),
-    h("section.handset", { "aria-label": t("screen") }, handset),
+    h(".stack.ordering", {}, top, trouble.node, others),
+    latest,
+    h(
+      "section.handset",
+      { "aria-label": t("screen") },
+      pick,
+      h(".glass", {}, screen, button(".quiet.zoom", larger, t("screen.size"))),
+      h(".hands", {}, keys(send), handTrouble.node, hint),
+    ),
   );
+  paint();
+  repeat(DEVICES_MILLISECONDS, signal, () => trouble.poll(look));
+  return node;
 }

@@ -2,9 +2,12 @@
 
 import { get, patch, post, starter } from "../api.js";
 import { repeatsChart } from "../chart.js";
-import { button, empty, field, fill, form, h, icon, problems } from "../dom.js";
-import { action, t } from "../words.js";
-import { chosen } from "./phone.js";
+import { consent } from "../consent.js";
+import { button, empty, field, fill, form, h, icon, kept, problems, quotes } from "../dom.js";
+import { editor } from "../editor.js";
+import { thumbnail } from "../pictures.js";
+import { action, moment, t } from "../words.js";
+import { chosen, despiteWaiting } from "./phone.js";
 
 const BLANK = `format: 1
 name: open-settings-page
@@ -29,8 +32,21 @@ const tags = (skill) => [
   h("span.tag", {}, `v${skill.version}`),
 ];
 
-const step = (text, n) =>
-  h("li", {}, h("span.number", {}, n + 1), h("span", {}, wording(action(text))));
+const step =
+  (signal) =>
+  ({ text, commit, picture }, n) =>
+    h(
+      "li",
+      {},
+      h("span.number", {}, n + 1),
+      h(
+        ".what",
+        {},
+        h("span", {}, wording(action(text))),
+        commit && h(".row", {}, h("span.tag.failed", {}, t(`commit.${commit}`))),
+      ),
+      picture && thumbnail(picture, t("step.picture", { n: n + 1 }), signal),
+    );
 
 const record = (skill) => t(skill.uses ? "skill.record" : "skill.unused", skill);
 
@@ -43,7 +59,7 @@ const line = (skill) =>
       { href: `#${path(skill.name)}` },
       h("span.lead", {}, wording(skill.says[0])),
       h("span.row", {}, tags(skill)),
-      h("small.muted", {}, skill.name),
+      h("small.muted", {}, [skill.app_name, skill.name].filter(Boolean).join(" · ")),
       h("small.muted", {}, record(skill)),
     ),
   );
@@ -61,57 +77,25 @@ export async function skillsPage(signal) {
   );
 }
 
-function editor(yaml, saved) {
-  const [trouble, note] = [problems(), h("small.muted", { role: "status" })];
-  const about = {
-    "aria-label": t("yaml"),
-    spellcheck: "false",
-    autocapitalize: "off",
-    wrap: "off",
-  };
-  const text = h("textarea.code", { ...about, oninput: () => fill(note) }, yaml);
-  text.rows = Math.min(24, yaml.split("\n").length + 1);
-
-  function selectLine(error) {
-    const number = Number(/, line (\d+)/.exec(error.message)?.[1]);
-    if (number) {
-      const lines = text.value.split("\n");
-      const end = lines.slice(0, number).join("\n").length;
-      text.focus();
-      text.setSelectionRange(end - (lines[number - 1]?.length ?? 0), end);
-    }
-    throw error;
-  }
-
-  const save = async () => {
-    const skill = await post("/skills", { yaml: text.value }).catch(selectLine);
-    fill(note, t("saved", skill));
-    saved(skill);
-  };
-  return form(
-    ".card.stack",
-    () => trouble.attempt(save),
-    h("h2", {}, t("yaml")),
-    text,
-    trouble.node,
-    h(".row", {}, h("button", {}, t("save")), note),
-  );
-}
-
-function runner(skill) {
-  const [trouble, start] = [problems(), starter()];
+function runner(skill, setup) {
+  const [trouble, start, options] = [problems(), starter(), consent("skill", setup, false)];
   const inputs = Object.entries(skill.slots).map(([name, examples]) => [
     name,
-    h("input", { required: true, placeholder: examples[0] }),
+    kept(h("input", { required: true, placeholder: examples[0] }), `slot.${skill.name}.${name}`),
   ]);
+  // An edit is tried as it was written. Mending it unseen would pass a wrong edit for a good one.
+  const { written } = skill.versions.find(({ version }) => version === skill.version);
+  const exact = h("input", { type: "checkbox", checked: written && !skill.proof });
   const run = async () => {
     const slots = Object.fromEntries(inputs.map(([name, input]) => [name, input.value]));
-    const device = chosen(await get("/devices")).name;
-    await start({ skill: skill.name, slots, device, secrets: skill.secrets });
+    const device = chosen(await get("/devices"));
+    if (!(await despiteWaiting(device))) return;
+    const order = { skill: skill.name, slots, device: device.name, replay_only: exact.checked };
+    await start({ ...order, ...options.read(), secrets: skill.secrets });
     location.hash = "phone";
   };
   return form(
-    ".stack",
+    ".stack.tight",
     () => trouble.attempt(run),
     skill.secrets.length > 0 && h("small.muted", {}, t("uses.secrets", skill)),
     h(
@@ -120,43 +104,149 @@ function runner(skill) {
       inputs.map(([name, input]) => field(name, input)),
       h("button.primary", {}, icon("play"), t("run")),
     ),
+    h("label.tick", {}, exact, h("small.muted", {}, t("exactly"))),
+    options.node,
     trouble.node,
   );
 }
 
-export async function skillPage(signal, name) {
-  const [head, trouble] = [h("section.card.stack"), problems()];
-  const up = h("a.up", { href: "#skills" }, icon("back"), t("skills"));
+function proof({ signs, proof }, signal) {
+  const told = proof
+    ? [
+        h("a", { href: `#runs/${proof.run}` }, t("proof.run", { when: moment(proof.started) })),
+        proof.evidence.length > 0 && quotes(proof.evidence),
+      ]
+    : h("p.muted", {}, t("proof.none"));
+  const sign = (text) => h("li", {}, icon("check"), h("span", {}, wording(text)));
+  return h(
+    "section.card.beside",
+    {},
+    h(".stack.tight", {}, h("h2", {}, t("proof")), h("ul.signs", {}, signs.map(sign)), told),
+    proof?.picture && thumbnail(proof.picture, t("last.screen"), signal, ".large"),
+  );
+}
 
-  function paint(skill) {
-    if (skill.name !== name) return location.assign(`#${path(skill.name)}`);
-    const toggle = async () => {
-      paint(await patch(`/${path(name)}`, { retired: !skill.retired }));
-      head.querySelector("button").focus();
+function versions(skill, change) {
+  const trouble = problems();
+  const changed = (line) => h({ "+": "ins", "-": "del" }[line[0]] ?? "span", {}, line);
+
+  function line(each) {
+    const [diff, used] = [h(".stack"), each.version === skill.version];
+    const compare = async () => {
+      if (diff.firstChild) return fill(diff);
+      const { changes } = await get(`/${path(skill.name)}`, { version: each.version });
+      const about = t("compare.about", { used: skill.version, other: each.version });
+      return fill(
+        diff,
+        h("small.muted", {}, about),
+        h("pre.code.diff", { tabindex: 0 }, changes.map(changed)),
+      );
     };
-    const retire = button(
-      "",
-      () => trouble.attempt(toggle),
-      t(skill.retired ? "restore" : "retire"),
-    );
-    return fill(
-      head,
+    const uses = each.successes + each.failures;
+    return h(
+      "li.stack.tight",
+      {},
       h(
-        ".run-head",
+        ".row.spread",
         {},
-        h(".row", {}, tags(skill), h("small.muted", {}, record(skill))),
-        h(".row.controls", {}, retire),
-        h("h1", {}, wording(skill.says[0])),
+        h(
+          ".row",
+          {},
+          h("b", {}, `v${each.version}`),
+          h(
+            "small.muted",
+            {},
+            t(each.written ? "written" : "learned"),
+            " · ",
+            record({ ...each, uses }),
+          ),
+        ),
+        used
+          ? h("span.tag.done", {}, t("in.use"))
+          : h(
+              ".row.controls",
+              {},
+              button("", () => trouble.attempt(compare), t("compare")),
+              button(
+                "",
+                () => trouble.attempt(() => change({ version: each.version })),
+                t("go.back"),
+              ),
+            ),
       ),
-      skill.says.slice(1).map((says) => h("p.muted", {}, wording(says))),
-      trouble.node,
-      h("ol.timeline", { "aria-label": t("steps") }, skill.steps.map(step)),
-      runner(skill),
+      diff,
     );
   }
 
-  if (!name) return h(".stack.narrow", {}, up, h("h1", {}, t("write.skill")), editor(BLANK, paint));
-  const skill = await get(`/${path(name)}`, null, signal);
-  const chart = await repeatsChart(name, signal);
-  return h(".stack.narrow", {}, up, paint(skill), chart, editor(skill.yaml, paint));
+  const lines = skill.versions.toReversed().map(line);
+  return h(
+    "section.card.stack",
+    {},
+    h("h2", {}, t("versions")),
+    trouble.node,
+    h("ul.stack.tight", {}, lines),
+  );
+}
+
+function heading(skill, change) {
+  const trouble = problems();
+  const name = h("input", { value: skill.name, required: true });
+  const renaming = form(
+    ".inline",
+    () => trouble.attempt(() => change({ name: name.value.trim() })),
+    field(t("skill.name"), name),
+    h("button", {}, t("save.name")),
+  );
+  renaming.hidden = true;
+  const rename = () => {
+    renaming.hidden = !renaming.hidden;
+    name.select();
+  };
+  const toggle = () => trouble.attempt(() => change({ retired: !skill.retired }));
+  return [
+    h(
+      ".run-head",
+      {},
+      h(".row", {}, tags(skill), h("small.muted", {}, record(skill))),
+      h(
+        ".row.controls",
+        {},
+        button("", rename, t("rename")),
+        button("", toggle, t(skill.retired ? "restore" : "retire")),
+      ),
+      h("h1", {}, wording(skill.says[0])),
+    ),
+    h("small.muted", {}, [skill.app_name, skill.name].filter(Boolean).join(" · ")),
+    renaming,
+    trouble.node,
+    skill.says.slice(1).map((says) => h("p.muted", {}, wording(says))),
+    skill.about && h("p.answer", {}, wording(skill.about)),
+  ];
+}
+
+export async function skillPage(signal, { name, setup }) {
+  const up = h("a.up", { href: "#skills" }, icon("back"), t("skills"));
+  const [above, below] = [h(".stack"), h(".stack")];
+
+  async function paint(skill) {
+    if (skill.name !== name) return location.assign(`#${path(skill.name)}`);
+    const steps = h("ol.timeline", { "aria-label": t("steps") }, skill.told.map(step(signal)));
+    const head = h("section.card.stack", {}, heading(skill, change), steps, runner(skill, setup));
+    const focused = above.contains(document.activeElement);
+    fill(above, head, proof(skill, signal), skill.versions.length > 1 && versions(skill, change));
+    if (focused) above.querySelector("button").focus();
+    text.show(skill);
+    return fill(below, await repeatsChart(name, signal));
+  }
+
+  const change = (body) => patch(`/${path(name)}`, body).then(paint);
+  const save = (yaml, base) => post("/skills", { yaml, base });
+  const reread = () => get(`/${path(name)}`, null, signal).then(paint);
+  const text = editor(name, save, paint, reread);
+  if (!name) {
+    text.show({ name, version: 0, yaml: BLANK });
+    return h(".stack.narrow", {}, up, h("h1", {}, t("write.skill")), text.node);
+  }
+  await reread();
+  return h(".stack.narrow", {}, up, above, below, text.node);
 }
