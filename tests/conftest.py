@@ -33,6 +33,7 @@ def _own_settings(monkeypatch, tmp_path, request):
     monkeypatch.setenv("DEJATAP_LEARN", "steps")
     # It takes seconds a screen, so only its own tests turn it on.
     monkeypatch.setenv("DEJATAP_OCR", "false")
+    monkeypatch.setenv("LANGUAGE", "en")
     chooses = {"each_store", "sqlite_only"} & set(request.fixturenames)
     if os.environ.get("TEST_STORE") == "postgres" and not chooses:
         request.getfixturevalue("in_postgres")

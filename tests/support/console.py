@@ -6,10 +6,12 @@ import threading
 from contextlib import contextmanager
 
 import httpx
+from playwright.sync_api import expect, sync_playwright
 
 from dejatap.web.server import Server
 from tests.support.rig import until
 
+expect.set_options(timeout=15_000)
 CHROMIUM_FLAGS = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
     *("--disable-background-networking", "--disable-component-update"),
@@ -57,8 +59,6 @@ def serving(settings):
 
 @contextmanager
 def chromium():
-    from playwright.sync_api import sync_playwright
-
     with sync_playwright() as playwright:
         path = shutil.which("chromium")
         with playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS) as browser:
@@ -75,3 +75,28 @@ def shop(phone):
 
 def switches(phone):
     return phone.state()["apps"]["com.android.settings"]["switches"]
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def give(page, task):
+    page.get_by_label("What should the phone do?").fill(task)
+    page.keyboard.press("Enter")
+
+
+def status(page):
+    return expect(page.locator(".run .status"))
+
+
+def click(page, twin, label):
+    """Clicks the live picture where a twin of the phone has that label."""
+    left, top, right, bottom = twin.find(label)[0].bounds
+    picture = page.locator(".screen img")
+    picture.wait_for()
+    # Not by the picture's own size, which is 0 whenever the next capture is loading.
+    scale = picture.bounding_box()["width"] / twin.phone.frame().size[0]
+    with page.expect_response("**/api/inputs?*"):
+        picture.click(position={"x": scale * (left + right) / 2, "y": scale * (top + bottom) / 2})
+    twin.tap(label).wait(5)

@@ -25,8 +25,10 @@ UNHEARD = (
     *("reasoning/briefing", "reasoning/chat", "reasoning/phone_models/", "reasoning/replies"),
     *("web/shapes", "agent/api", "actions/registry"),
 )
-SHOWN_BY = {"say", "translated", "said", "Misfit", "Check", "_check", "_trial", "_ask", "table"}
+SHOWN_BY = {"say", "translated", "said", "Misfit", "Check", "_check", "_trial", "table"}
 SENTENCE = re.compile(r"\s*[A-Z{`“\"(.-].*\b[a-z]{2,}\b.*[.?!…][”\"]?\s*", re.DOTALL)
+# Such as "The network is away: {0}".
+WITH_A_CAUSE = re.compile(r"[A-Z][a-z]+ [^\n]* [a-z]+: \{\d\}")
 
 
 def _template(node: ast.AST) -> str | None:
@@ -48,7 +50,8 @@ def _messages(node: ast.AST, shown: bool, commands: bool) -> Iterator[str]:
         yield " ".join((ast.get_docstring(node) or "").split())
     if (text := _template(node)) is not None:
         worded = re.search("[A-Za-z]{2}", PLACEHOLDER.sub("", text))
-        if worded and (shown or (SENTENCE.fullmatch(text) and " " in text)):
+        shaped = (SENTENCE.fullmatch(text) and " " in text) or WITH_A_CAUSE.fullmatch(text)
+        if worded and (shown or shaped) and not re.search(r"\(\?|\\d", text):
             yield from filter(None, map(str.strip, text.splitlines()))
         return
     if isinstance(node, ast.Call):

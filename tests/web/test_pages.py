@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.console import BUY, WIFI, shop, switches
+from tests.support.console import BUY, WIFI, click, give, press, shop, status, switches
 from tests.support.endpoint import Endpoint
 from tests.support.finger import Finger
 from tests.support.rig import until
@@ -19,32 +19,6 @@ steps:
 done_when:
   - shows: Battery Saver
 """
-expect.set_options(timeout=60_000)
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def give(page, task):
-    page.get_by_label("What should the phone do?").fill(task)
-    page.keyboard.press("Enter")
-
-
-def status(page):
-    return expect(page.locator(".run .status"))
-
-
-def click(page, twin, label):
-    """Clicks the live picture where a twin of the phone has that label."""
-    left, top, right, bottom = twin.find(label)[0].bounds
-    picture = page.locator(".screen img")
-    picture.wait_for()
-    # Not by the picture's own size, which is 0 whenever the next capture is loading.
-    scale = picture.bounding_box()["width"] / twin.phone.frame().size[0]
-    with page.expect_response("**/api/inputs?*"):
-        picture.click(position={"x": scale * (left + right) / 2, "y": scale * (top + bottom) / 2})
-    twin.tap(label).wait(5)
 
 
 def test_a_task_is_run_watched_and_charted(console, page, phone):

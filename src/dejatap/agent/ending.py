@@ -20,13 +20,14 @@ from dejatap.errors import (
 )
 from dejatap.language.recurrence import recurrence_in
 from dejatap.runs.events import Answered, Ended, Learned, Noted, Recovering, Started
-from dejatap.runs.journal import Record
+from dejatap.runs.journal import Journal
 from dejatap.runs.order import SCHEDULED
 from dejatap.screen import pixels
 from dejatap.screen.title import title_of
 
 MOST_LOST_LINKS = 5
-MOST_STEPS_BACK = 3
+# More new texts than this are a page's content, not a message.
+MOST_SAID = 2
 
 
 def see_through(run: Run, master: Master, said: Answered | None) -> None:
@@ -69,9 +70,8 @@ def _with_last_screen(ended: Ended, run: Run) -> Ended:
     """What the app itself said, and where, tells a person more than what the run lacked."""
     if not run.journal.steps:
         return ended
-    own = [r for r in run.journal.steps if r.acted and r.acting.source not in ("recovery", "probe")]
     lines = [ended.reason]
-    if said := next(filter(None, map(_said_by_app, reversed(own[-MOST_STEPS_BACK:]))), ""):
+    if said := _said_by_app(run.journal):
         lines.insert(0, f"The app said: “{said}”.")
     with suppress(DejatapError):
         if title := title_of(run.watch.screen):
@@ -88,12 +88,20 @@ def _picture(run: Run) -> str:
     return ""
 
 
-def _said_by_app(record: Record) -> str:
-    """A toast, or the little that a tap or a key brought up without leaving the page."""
-    assert record.acted
-    answered = record.acting.call.action in ("tap", "press") and len(record.acted.appeared) <= 2
-    stayed = record.acted.change in ("content", "dialog")
-    return record.acted.toast or (" ".join(record.acted.appeared) if answered and stayed else "")
+def _said_by_app(journal: Journal) -> str:
+    """A toast, or the little that a tap or a key brought up, on the page of the last own step."""
+    for record in reversed(journal.steps):
+        acting, acted = record.acting, record.acted
+        if acted is None or acting.source in ("recovery", "probe", "dismissal"):
+            continue
+        if acted.toast:
+            return acted.toast
+        titles = {title_of(journal.screen(each)) for each in (acting.before, acted.after)}
+        if acted.change == "app" or len(titles) > 1:
+            break
+        if acting.call.action in ("tap", "press") and 0 < len(acted.appeared) <= MOST_SAID:
+            return " ".join(acted.appeared)
+    return ""
 
 
 def _carry_on(run: Run, master: Master) -> Supervision:

@@ -116,7 +116,10 @@ def _giving_up(state: Supervision, run: Run) -> Halt:
     run.journal.append(Recovering(level=5, cause=state.failure))
     goals = [goal.text for goal in state.plan.goals]
     reflected = run.journal.last(Reflected)
-    advice = "Give it a model with --model, so that it can find another way."
+    advice = (
+        "Look at the screen that it ended on. If nothing is amiss there, give it a model with"
+        " --model, so that it can find another way."
+    )
     if run.mode.has_model:
         advice = reflected.instead if reflected else "Word the task more exactly, or add a hint."
     return Halt(

@@ -21,7 +21,12 @@ def main() -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     try:
-        app(_with_optional_values(sys.argv[1:]), prog_name="dejatap")
+        words = _with_optional_values(sys.argv[1:])
+        if output.catalogue().language != "en":
+            from dejatap.cli.help import run_translated
+
+            run_translated(app, words)
+        app(words, prog_name="dejatap")
     except DejatapError as error:
         output.complain(error, as_json="--json" in sys.argv)
         sys.exit(2 if isinstance(error, InputError | SetupError) else 1)

@@ -14,7 +14,11 @@ from pathlib import Path
 
 PLACEHOLDER = re.compile(r"\{(\d)(:t)?\}")
 # Where one message may end and the next begin.
-_BREAK = re.compile(r"(?:(?<=[.?!…])|(?<=[.?!][”\"]))( +)|( *\n\s*)")
+_BREAK = re.compile(r"(?P<quoted>「[^「」]*」|“[^“”]*”)|(?<=[.?!…]) +|\n\s*")
+_PROSE = re.compile(r"[A-Za-z]+ [a-z]+")
+# A template that begins with a value and has fewer characters of its own fits a stranger's
+# sentences too, such as a model's "The cart is empty."
+DISTINCTIVE = 20
 # The work grows with the square of a text's sentences, so a message has at most this many.
 MOST_SENTENCES = 6
 DEEPEST = 4
@@ -40,7 +44,7 @@ class Catalogue:
         """As the run of messages that accounts for the most of it."""
         if not (core := text.strip()) or depth > DEEPEST:
             return 0, text
-        breaks = [found.span() for found in _BREAK.finditer(core)]
+        breaks = [found.span() for found in _BREAK.finditer(core) if not found["quoted"]]
         starts = [0, *(end for _, end in breaks)]
         ends = [*(start for start, _ in breaks), len(core)]
         best: list[Found] = [(0, "")]
@@ -64,7 +68,10 @@ class Catalogue:
             if longest in text:
                 for values in _readings(text, literals):
                     score, said = self._filled(translation, values, depth)
-                    yield score + sum(map(len, literals)), said
+                    own = sum(map(len, literals))
+                    loose = not (literals[0] or score) and own < DISTINCTIVE
+                    if not (loose and _PROSE.match(values[0])):
+                        yield score + own, said
 
     def _filled(self, translation: str, values: list[str], depth: int) -> Found:
         scores = []
