@@ -230,7 +230,7 @@ def test_teaching_shows_its_steps_and_takes_undo_the_wheel_and_keys(console, pag
     for left in (1, 0):
         press(page, "Undo a step")
         steps.to_have_count(left)
-    for label in ("Notes", "New note", "Title"):
+    for label in ("Notes", "New note", "title"):
         click(page, twin, label)
     page.keyboard.type("hix")
     page.keyboard.press("Backspace")

@@ -78,6 +78,11 @@ def with_notify(actions: Registry, order: Order, secrets: Secrets) -> Registry:
     return Registry([*actions, Action(notify, _FOR_THE_MODEL)])
 
 
+def rehearsed(actions: Registry) -> Registry:
+    """For checking a program against its traces, where no action is ever taken."""
+    return with_notify(actions, Order(task="", notify=("",)), Secrets())
+
+
 def on_event(
     order: Order, settings: Settings, control: Control, journal: Journal, event: Event
 ) -> None:

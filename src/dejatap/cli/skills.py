@@ -138,14 +138,17 @@ def learn(
     """Have the model write a past run as a program. No phone is used."""
     from contextlib import nullcontext
 
-    from dejatap.agent import programs
+    from dejatap.agent import notifying, programs
 
     with opened(model=model) as runner:
         if not runner.settings.model:
             raise InputError("Writing a program needs a model.", fix="Give one with --model.")
         reasoner = runner.reasoner
-        writer = programs.Writer(runner.memory, runner.actions, lambda: nullcontext(reasoner))
-        skill = programs.learn_from(runner.archive.open(run), writer)
+        journal = runner.archive.open(run)
+        alerted = any(record.acting.call.action == "notify" for record in journal.steps)
+        actions = notifying.rehearsed(runner.actions) if alerted else runner.actions
+        writer = programs.Writer(runner.memory, actions, lambda: nullcontext(reasoner))
+        skill = programs.learn_from(journal, writer)
     if as_json:
         calls = reasoner.usage.calls
         return output.as_json({"name": skill.name, "version": skill.version, "calls": calls})
@@ -158,16 +161,19 @@ def verify(
     as_json: flags.Json = False,
 ) -> None:
     """Run programs against their traces, with no phone and no model."""
+    from dejatap.agent.notifying import rehearsed
     from dejatap.agent.programs import fault_of
 
     with opened() as runner:
         memory = runner.memory
         skills = [_named(memory, name)] if name else [s for s in memory.skills.all() if s.program]
-        faults = {skill.name: fault_of(skill, memory, runner.actions) for skill in skills}
+        faults = {
+            skill.name: fault_of(skill, memory, rehearsed(runner.actions)) for skill in skills
+        }
     if as_json:
         output.as_json([{"name": key, "fault": fault} for key, fault in faults.items()])
     else:
-        rows = [(key, fault or "verified") for key, fault in faults.items()]
+        rows = [(key, output.translated(fault or "verified")) for key, fault in faults.items()]
         output.table(("skill", "against its traces"), rows, "No skill is a program yet.")
     raise typer.Exit(any(faults.values()))
 

@@ -32,7 +32,7 @@ class Scheduler:
         carry_out: Callable[[Schedule, Order], object],
         stop: threading.Event,
         tell: Callable[[str], None] = lambda text: None,
-        clock: Callable[[], float] = time.time,
+        clock: Callable[[], float] = lambda: time.time(),
     ) -> None:
         self._schedules = schedules
         self._archive = archive

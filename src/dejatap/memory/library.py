@@ -148,6 +148,9 @@ class Library:
         kept = {k: r for k, r in history.records.items() if k not in history.kind("listed")}
         for key, record in history.kind("version").items():
             kept[key] = record | {"skill": record["skill"] | {"name": new}}
+        self._shelf.put(
+            (traces_of(new), *each) for each in self._shelf.read(traces_of(name)).items()
+        )
         self.take_in(new, kept)
         self.forget(name)
 

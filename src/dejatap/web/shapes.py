@@ -201,7 +201,8 @@ class Skill(SkillSummary):
     slots: dict[str, list[str]] = Field(description="Those that take a value, with examples.")
     secrets: list[str]
     steps: list[str]
-    told: list[Told] = Field(description="Its steps in plain words.")
+    about: str = Field(description="What a program does, in plain words.")
+    told: list[Told] = Field(description="Its steps in plain words; a program's are of its proof.")
     signs: list[str] = Field(description="How it knows that it is done.")
     proof: Proof | None
     versions: list[Version]

@@ -69,6 +69,7 @@ def get_skill(console: TheConsole, name: str, version: int | None = None) -> sha
         slots={name: slot.examples for name, slot in skill.slots.items() if not slot.secret},
         secrets=sorted(secrets | set(_SECRET.findall(text))),
         steps=[step.describe() for step in skill.steps],
+        about=skill.about,
         told=telling.steps_of(skill, journal, summary.app_name),
         signs=telling.signs_of(skill, summary.app_name),
         proof=telling.proof_of(journal) if journal else None,

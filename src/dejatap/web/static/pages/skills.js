@@ -231,7 +231,9 @@ export async function skillPage(signal, { name, setup }) {
   async function paint(skill) {
     if (skill.name !== name) return location.assign(`#${path(skill.name)}`);
     const steps = h("ol.timeline", { "aria-label": t("steps") }, skill.told.map(step(signal)));
-    const head = h("section.card.stack", {}, heading(skill, change), steps, runner(skill, setup));
+    const sample = !skill.steps.length && skill.told.length > 0;
+    const about = [heading(skill, change), sample && h("small.muted", {}, t("program.steps"))];
+    const head = h("section.card.stack", {}, about, steps, runner(skill, setup));
     const focused = above.contains(document.activeElement);
     fill(above, head, proof(skill, signal), skill.versions.length > 1 && versions(skill, change));
     if (focused) above.querySelector("button").focus();
