@@ -5,6 +5,7 @@ needs `schemathesis` on PATH. Each part serves a console of its own, on the virt
 """
 
 import argparse
+import os
 import shutil
 import statistics
 import subprocess
@@ -15,12 +16,15 @@ from contextlib import closing
 from pathlib import Path
 from urllib.parse import quote
 
+from dejatap.devices.android.virtual import private_adb
+from dejatap.jobs.schedules import Schedules
 from dejatap.memory import Memory
 from dejatap.runs.archive import Archive
 from dejatap.runs.events import Ended, Recalled, Started
 from dejatap.runs.order import Order
-from dejatap.settings import Settings
+from dejatap.settings import Saved, Settings
 from tests.support.console import BUY, WIFI, chromium, serving
+from tests.support.endpoint import Endpoint
 
 RUNS = 10_000
 AXE = "axe.run({resultTypes: ['violations']}).then((found) => found.violations)"
@@ -38,6 +42,7 @@ def lived_in(client, settings: Settings) -> dict[str, tuple[str, str]]:
     """Every page's address and what shows that it has loaded, after some use."""
     client.run(WIFI)
     client.run("Find me a cheap flight")
+    lost = client.run("Open Settings, tap Battery, tap Hotspot")
     for query in ("双肩包", "帐篷", "水杯", "雨伞", "台灯"):
         searched = client.run(f"打开好物，搜索{query}")
         for key in ("back", "back", "back", "home"):
@@ -46,14 +51,28 @@ def lived_in(client, settings: Settings) -> dict[str, tuple[str, str]]:
     with Memory.open(settings) as memory:
         lesson = "Close the keyboard before tapping Save, which it covers."
         memory.lessons.add(lesson, task="Write a note", app="com.example.notes")
+        memory.preferences.add("My address is the office one.")
+    skill = f"skills/{quote(searched['skill'])}"
+    edited = client.get(f"/{skill}").json()["yaml"].replace("打开好物，", "去好物")
+    client.post("/skills", json={"yaml": edited}).raise_for_status()
+    client.patch(f"/{skill}", json={"version": 1}).raise_for_status()
+    with Saved.changing(settings.home) as saved:
+        saved.alerts["me"] = "json://127.0.0.1:9"
+    order = Order(task="打开好物，搜索帐篷", allow=("pay",), max_spend=60)
+    # Twelve hours off, so that it is not due while the pages are looked at.
+    cron = f"0 {(time.gmtime().tm_hour + 12) % 24} * * *"
+    Schedules(settings).add(order, cron, time.time() - 3 * 86400, "UTC", "sim")
     return {
+        "schedules": ("#schedules", ".firings .status"),
+        "setup": ("#setup", ".narrow details"),
+        "lost-run": (f"#runs/{lost['run']}", ".reason"),
         "phone": ("#phone", ".question"),
         "runs": ("#runs", ".entry .status"),
         "run": (f"#runs/{searched['run']}", ".step"),
         "skills": ("#skills", ".entry .slot"),
-        "skill": (f"#skills/{quote(searched['skill'])}", ".code"),
+        "skill": (f"#{skill}", ".signs"),
         "new-skill": ("#skills/", ".narrow > h1"),
-        "memory": ("#memory", ".tree"),
+        "memory": ("#memory", ".tree .thumbnail"),
         "locked": ("", ".locked"),
     }
 
@@ -74,12 +93,16 @@ def axe(settings: Settings, screenshots: Path | None) -> bool:
                 page.wait_for_selector(loaded)
                 if name == "phone":
                     page.wait_for_selector(".screen img")
+                page.evaluate(
+                    "document.querySelectorAll('.narrow details').forEach((d) => d.open = true)"
+                )
                 where = f"{name}-{size}-{theme}-{locale}"
                 faults = page.evaluate(AXE)
                 found += [(where, f["impact"], f["id"], f["nodes"][0]["html"]) for f in faults]
                 if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
                     found.append((where, "serious", "scrolls sideways", ""))
                 if screenshots:
+                    page.wait_for_timeout(500)
                     page.screenshot(path=screenshots / f"{where}.png", full_page=True)
                 pages_seen += 1
             page.close()
@@ -120,11 +143,29 @@ def _median_ms(work, times: int = 7) -> float:
     return 1000 * statistics.median(once() for _ in range(times))
 
 
+# The set-up routes reach the address that they are given, so each is pointed at a mock instead.
+HOOKS = """
+import schemathesis
+
+@schemathesis.hook
+def before_call(context, case, kwargs):
+    body = case.body
+    if isinstance(body, dict) and case.path.startswith("/api/setup"):
+        own = {{"url": "json://{mock}", "address": "{mock}"}}
+        body |= {{name: own[name] for name in own if isinstance(body.get(name), str)}}
+        if case.path.endswith("model"):
+            body["base_url"] = "http://{mock}/v1"
+"""
+
+
 def fuzz(settings: Settings) -> bool:
-    with serving(settings) as client:
+    with private_adb(), Endpoint(lambda _: "{}") as mock, serving(settings) as client:
+        hooks = settings.home / "hooks.py"
+        hooks.write_text(HOOKS.format(mock=mock.root.partition("//")[2]), encoding="utf-8")
         taught = client.run(WIFI)
         # Half of the requests name a run or a skill that exists.
         (settings.home / "schemathesis.toml").write_text(
+            'hooks = "hooks"\n'
             f'[dictionaries.runs]\nvalues = ["{taught["run"]}"]\n'
             f'[dictionaries.skills]\nvalues = ["{taught["skill"]}"]\n'
             '[parameters]\n"path.run" = { dictionary = "runs", probability = 0.5 }\n'
@@ -136,7 +177,8 @@ def fuzz(settings: Settings) -> bool:
         command += ["--header", f"Authorization: Bearer {client.token}", "--max-examples", "25"]
         command += ["--checks", "not_a_server_error,response_schema_conformance,ignored_auth"]
         command += ["--phases", "coverage,fuzzing", "--request-timeout", "60"]
-        return subprocess.run(command, cwd=settings.home).returncode == 0
+        environment = os.environ | {"PYTHONPATH": str(settings.home)}
+        return subprocess.run(command, cwd=settings.home, env=environment).returncode == 0
 
 
 def main() -> None:
@@ -148,7 +190,9 @@ def main() -> None:
     passed = True
     for name in given.parts:
         with tempfile.TemporaryDirectory() as home:
-            settings = Settings(home=Path(home), device="sim", model=None, keep_runs=2 * RUNS)
+            settings = Settings(
+                home=Path(home), device="sim", model=None, keep_runs=2 * RUNS, patience=4
+            )
             passed &= parts[name](settings)
     sys.exit(not passed)
 

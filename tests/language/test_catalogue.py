@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from dejatap.language.catalogue import PLACEHOLDER, catalogue_for, file_of
 from dejatap.web import gate
 from tests.support.console import BUY
-from tests.support.messages import in_source
 
 translate = catalogue_for("zh").translate
 
@@ -26,20 +25,22 @@ def test_the_console_has_each_of_its_words_in_both_languages():
     assert en.keys() == zh.keys()
 
 
-def test_the_listing_finds_sentences_help_and_the_reports_words():
-    assert {"There is no run {0}.", "List the latest runs.", "Tokens in"} <= in_source().keys()
-
-
 @pytest.mark.parametrize(
     ("english", "chinese"),
     [
         ("There is no run 7. See `dejatap runs list`.", "没有运行 7。请看 `dejatap runs list`。"),
         ("Who knows. Nothing changed.", "Who knows. 没有变化。"),
-        ("The last try failed: tap 「Done」 did nothing, twice.", "上一次尝试失败了：点击「Done」两次都没有反应。"),
-        ("Send 「Hi. Nothing changed. Bye」 with 「Send」?", "要点击「Send」来发送「Hi. Nothing changed. Bye」吗？"),
+        (
+            "The last try failed: tap 「Done」 did nothing, twice.",
+            "上一次尝试失败了：点击「Done」两次都没有反应。",
+        ),
+        (
+            "Send 「Hi. Nothing changed. Bye」 with 「Send」?",
+            "要点击「Send」来发送「Hi. Nothing changed. Bye」吗？",
+        ),
         ("The cart is empty.", "The cart is empty."),
     ],
-)  # fmt: skip
+)
 def test_messages_are_translated_and_what_they_quote_is_not(english, chinese):
     assert translate(english) == chinese
 

@@ -12,10 +12,13 @@ import ast
 import re
 import sys
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 import polib
+from typer.main import get_command
 
+from dejatap.cli.app import app
 from dejatap.language.catalogue import PLACEHOLDER, file_of
 
 SOURCE = Path(__file__).parents[2] / "src" / "dejatap"
@@ -43,6 +46,11 @@ def _template(node: ast.AST) -> str | None:
     return "".join(parts)
 
 
+def _renumbered(line: str) -> str:
+    numbers = iter(range(len(line)))
+    return PLACEHOLDER.sub(lambda _: f"{{{next(numbers)}}}", line)
+
+
 def _messages(node: ast.AST, shown: bool, commands: bool) -> Iterator[str]:
     if isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant):
         return
@@ -52,7 +60,7 @@ def _messages(node: ast.AST, shown: bool, commands: bool) -> Iterator[str]:
         worded = re.search("[A-Za-z]{2}", PLACEHOLDER.sub("", text))
         shaped = (SENTENCE.fullmatch(text) and " " in text) or WITH_A_CAUSE.fullmatch(text)
         if worded and (shown or shaped) and not re.search(r"\(\?|\\d", text):
-            yield from filter(None, map(str.strip, text.splitlines()))
+            yield from map(_renumbered, filter(None, map(str.strip, text.splitlines())))
         return
     if isinstance(node, ast.Call):
         shown = getattr(node.func, "id", getattr(node.func, "attr", "")) in SHOWN_BY
@@ -64,16 +72,12 @@ def _messages(node: ast.AST, shown: bool, commands: bool) -> Iterator[str]:
         yield from _messages(child, shown, commands)
 
 
-def _command_names(names: set[str] = set()) -> set[str]:  # noqa: B006
-    from typer.main import get_command
-
-    from dejatap.cli.app import app
-
-    commands = [] if names else [get_command(app)]
+@cache
+def _command_names() -> set[str]:
+    commands = [get_command(app)]
     for command in commands:
         commands += getattr(command, "commands", {}).values()
-        names.add(getattr(command.callback, "__name__", ""))
-    return names
+    return {getattr(command.callback, "__name__", "") for command in commands}
 
 
 def in_source() -> dict[str, str]:

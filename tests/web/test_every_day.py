@@ -218,7 +218,7 @@ def test_yesterdays_failed_runs_are_found_and_still_there_on_back(console, page)
 
 def test_teaching_shows_its_steps_and_takes_undo_the_wheel_and_keys(console, page, phone):
     page.goto(console.link)
-    page.get_by_label("What should the phone do?").fill("Write a note")
+    page.get_by_label("What should the phone do?").fill("Search for hi")
     press(page, "Show it how")
     steps, twin = expect(page.locator(".teaching .action")), Finger()
     expect(page.locator(".teaching")).to_be_visible()
@@ -230,7 +230,7 @@ def test_teaching_shows_its_steps_and_takes_undo_the_wheel_and_keys(console, pag
     for left in (1, 0):
         press(page, "Undo a step")
         steps.to_have_count(left)
-    for label in ("Notes", "New note", "title"):
+    for label in ("好物", "search_bar"):
         click(page, twin, label)
     page.keyboard.type("hix")
     page.keyboard.press("Backspace")

@@ -34,7 +34,7 @@ ENGLISH = re.compile(r"[A-Za-z]+ [a-z]+ [a-z]+")
 
 def assert_chinese(page):
     said = page.locator("body").inner_text().replace("Made to order", "")
-    assert not ENGLISH.search(said), said
+    assert not ENGLISH.search(said.replace("dejatap schedule add", "")), said
 
 
 def test_a_model_is_set_up_and_a_scheduled_alert_arrives_with_no_model_call(

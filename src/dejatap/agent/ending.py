@@ -71,7 +71,7 @@ def _with_last_screen(ended: Ended, run: Run) -> Ended:
     if not run.journal.steps:
         return ended
     lines = [ended.reason]
-    if said := _said_by_app(run.journal):
+    if (said := _said_by_app(run.journal)) not in ended.reason:
         lines.insert(0, f"The app said: “{said}”.")
     with suppress(DejatapError):
         if title := title_of(run.watch.screen):

@@ -1,6 +1,7 @@
 """A journal as the API shows it. The journal's own format stays free to change."""
 
 import time
+from collections.abc import Callable
 from datetime import UTC, datetime
 
 from dejatap.runs import events as e
@@ -9,7 +10,7 @@ from dejatap.runs.journal import Journal
 from dejatap.runs.result import step_of
 from dejatap.web import shapes
 from dejatap.web.language import said
-from dejatap.web.telling import last_picture
+from dejatap.web.telling import in_words, last_picture
 
 
 def is_running(archive: Archive, journal: Journal) -> bool:
@@ -60,13 +61,16 @@ def _ended_by_itself(journal: Journal) -> bool:
     return not isinstance(next(earlier, None), e.Answered | e.Ended)
 
 
-def event_of(journal: Journal, event: e.Event) -> shapes.Event | None:
+def event_of(
+    journal: Journal, event: e.Event, app_name: Callable[[str], str]
+) -> shapes.Event | None:
     if isinstance(event, e.Acting | e.Acted | e.Judged | e.Pictured):
         record = journal.steps[event.step - 1]
         step = step_of(record.acting, record.acted, record.judged)
-        texts = {name: said(getattr(step, name)) for name in ("action", "cause", "thought")}
+        texts = {name: said(getattr(step, name)) for name in ("cause", "thought")}
         return shapes.Event(
             kind="step",
+            text=in_words(record.acting.call, app_name),
             step=step.model_copy(update=texts),
             commit=record.committing.commit.kind if record.committing else None,
             pictured=bool(record.picture),

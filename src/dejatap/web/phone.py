@@ -115,9 +115,9 @@ class Phone:
             raise Conflict(f"{self.name} is being taught.", fix="Save or cancel that first.")
 
     def label_of(self, package: str) -> str:
-        """Asked only of a phone that is open and that no run is using."""
-        with self.lock, suppress(DejatapError):
-            if self._device and not self.job:
+        """Asked only of a phone that is open already."""
+        with suppress(DejatapError):
+            if self._device:
                 return next(iter(self._device.app_labels(package)), "")
         return ""
 

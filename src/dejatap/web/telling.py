@@ -1,8 +1,9 @@
 """Skills and app maps as a person reads them: plain words, and the pictures of past runs."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 
+from dejatap.actions.call import Call
 from dejatap.errors import InputError
 from dejatap.memory.maps import AppMap
 from dejatap.runs import events as e
@@ -81,13 +82,21 @@ def last_picture(journal: Journal) -> str | None:
     return f"/runs/{journal.run}/last-picture" if ended and ended.picture else None
 
 
-def steps_of(skill: Skill, journal: Journal | None, app: str) -> list[shapes.Told]:
+def in_words(call: Call, app_name: Callable[[str], str]) -> str:
+    if call.action in ("open_app", "close_app"):
+        call = call.model_copy(update={"args": {"app": app_name(str(call.args.get("app")))}})
+    return said(call.describe())
+
+
+def steps_of(
+    skill: Skill, journal: Journal | None, app_name: Callable[[str], str]
+) -> list[shapes.Told]:
     """A program has no list of steps, so the steps of its run stand for them."""
     left = [r for r in journal.steps if r.verdict in ("success", "progress")] if journal else []
     if journal and not skill.steps:
         own = (record for record in left if record.acting.source not in ("dismissal", "probe"))
-        texts = ((r.acting.call.describe().replace(skill.app or app, app), r) for r in own)
-        return [shapes.Told(text=said(text), picture=_picture(journal, r)) for text, r in texts]
+        texts = ((in_words(record.acting.call, app_name), record) for record in own)
+        return [shapes.Told(text=text, picture=_picture(journal, r)) for text, r in texts]
     told = []
     for step in skill.steps:
         record = next((r for r in left if journal and _is_of(step, r, journal)), None)
@@ -95,7 +104,7 @@ def steps_of(skill: Skill, journal: Journal | None, app: str) -> list[shapes.Tol
         label = record.acting.call.target.label if record and record.acting.call.target else ""
         told.append(
             shapes.Told(
-                text=_plainly(step, skill, app, label),
+                text=_plainly(step, app_name, label),
                 commit=step.commit,
                 picture=_picture(journal, record) if journal and record else None,
             )
@@ -103,8 +112,8 @@ def steps_of(skill: Skill, journal: Journal | None, app: str) -> list[shapes.Tol
     return told
 
 
-def signs_of(skill: Skill, app: str) -> list[str]:
-    return [_plainly(sign, skill, app) for sign in skill.done_when]
+def signs_of(skill: Skill, app_name: Callable[[str], str]) -> list[str]:
+    return [_plainly(sign, app_name) for sign in skill.done_when]
 
 
 def _is_of(step: Step, record: Record, journal: Journal) -> bool:
@@ -117,19 +126,21 @@ def _picture(journal: Journal, record: Record) -> str | None:
     return f"/runs/{journal.run}/pictures/{record.acting.step}" if record.picture else None
 
 
-def _plainly(part: Step | Sign, skill: Skill, app: str, label: str = "") -> str:
+def _plainly(part: Step | Sign, app_name: Callable[[str], str], label: str = "") -> str:
     value, kind = getattr(part, part.kind), part.kind
     target = part.target if isinstance(part, Step) else value
     if isinstance(part, Step) and part.for_each:
-        value = "; ".join(_plainly(inner, skill, app) for inner in part.for_each.steps)
+        value = "; ".join(_plainly(inner, app_name) for inner in part.for_each.steps)
     elif not isinstance(value, str):
         texts = (getattr(value, name, "") for name in ("text", "question", "nth", "action"))
         value = next(filter(None, texts), "")
     if kind in ("press", "scroll"):
         value = said(value)
+    elif kind in ("open_app", "close_app", "app"):
+        value = app_name(value)
     name = _name(target, label) if isinstance(target, Locator) else ""
     sentence = said(_SENTENCES["type into" if kind == "type" and name else kind])
-    return sentence.format(text=app if value == skill.app else value, target=name)
+    return sentence.format(text=value, target=name)
 
 
 def _name(target: Locator, label: str) -> str:

@@ -88,7 +88,9 @@ async def follow_run(
     while not console.closing.is_set():
         running = await run_in_threadpool(is_running, console.archive, journal)
         for n in range(sent, len(journal.events)):
-            if event := event_of(journal, journal.events[n]):
+            if event := await run_in_threadpool(
+                event_of, journal, journal.events[n], console.app_name
+            ):
                 yield ServerSentEvent(data=event, id=str(n))
             sent = n + 1
         if not running:

@@ -70,8 +70,8 @@ def get_skill(console: TheConsole, name: str, version: int | None = None) -> sha
         secrets=sorted(secrets | set(_SECRET.findall(text))),
         steps=[step.describe() for step in skill.steps],
         about=skill.about,
-        told=telling.steps_of(skill, journal, summary.app_name),
-        signs=telling.signs_of(skill, summary.app_name),
+        told=telling.steps_of(skill, journal, console.app_name),
+        signs=telling.signs_of(skill, console.app_name),
         proof=telling.proof_of(journal) if journal else None,
         versions=[
             shapes.Version(version=each.number, written=each.written, **asdict(each.tally))

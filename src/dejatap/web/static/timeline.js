@@ -6,14 +6,14 @@ import { action, knows, seconds, t } from "./words.js";
 
 const skillLink = (name) => h("a", { href: `#skills/${encodeURIComponent(name)}` }, name);
 
-function stepLine({ step, commit }, picture) {
+function stepLine({ text, step, commit }, picture) {
   const failed = ["wrong", "no_change"].includes(step.verdict);
   return [
     h("span.number", {}, step.number),
     h(
       ".what",
       {},
-      h("span.action", {}, action(step.action)),
+      h("span.action", {}, action(text)),
       h(
         ".row",
         {},
