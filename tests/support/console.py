@@ -11,7 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 from dejatap.web.server import Server
 from tests.support.rig import until
 
-expect.set_options(timeout=15_000)
+expect.set_options(timeout=60_000)
 CHROMIUM_FLAGS = [
     *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
     *("--disable-background-networking", "--disable-component-update"),

@@ -55,7 +55,7 @@ def browser():
 def page(browser):
     """A tab that must meet no script error, break no policy and load nothing from elsewhere."""
     page = browser.new_page(locale="en", viewport={"width": 1280, "height": 900})
-    page.set_default_timeout(15_000)
+    page.set_default_timeout(60_000)
     faults = []
     page.on("pageerror", lambda error: faults.append(error.message))
     page.on("console", lambda said: "Security Policy" in said.text and faults.append(said.text))

@@ -19,7 +19,7 @@ from dejatap.settings import Saved, Settings
 from dejatap.setup.doctor import check_all
 from dejatap.web import shapes
 from dejatap.web.following import is_running, question_of
-from dejatap.web.language import said
+from dejatap.web.language import catalogue, said
 from dejatap.web.phone import Phone
 from dejatap.web.problems import Conflict, Missing
 
@@ -34,7 +34,7 @@ class Console:
         self.schedules = Schedules(settings)
         self._phones: dict[str, Phone] = {}
         self._lock = threading.Lock()
-        self._labels: dict[str, str] = {}
+        self._labels: dict[str, list[str]] = {}
         self.editing = threading.Lock()
         self._runner = Runner(settings)
         with ExitStack() as opened:
@@ -79,11 +79,13 @@ class Console:
             raise InputError(f"No address is saved as {min(odd)}.", fix="Add it under Set-up.")
 
     def app_name(self, package: str) -> str:
-        if package and package not in self._labels:
-            labels = (phone.label_of(package) for phone in list(self._phones.values()))
-            if label := next(filter(None, labels), ""):
-                self._labels[package] = label
-        return self._labels.get(package, package)
+        """Of an app's labels, one in the script of the request's language."""
+        if package and not self._labels.get(package):
+            phones = list(self._phones.values())
+            self._labels[package] = [label for each in phones for label in each.labels_of(package)]
+        english = catalogue().language == "en"
+        labels = self._labels.get(package) or [package]
+        return min(labels, key=lambda label: label.isascii() != english)
 
     def doctor(self, device: str | None) -> list[Check]:
         if not (device or self.settings.device):

@@ -114,12 +114,11 @@ class Phone:
         if self.showing:
             raise Conflict(f"{self.name} is being taught.", fix="Save or cancel that first.")
 
-    def label_of(self, package: str) -> str:
+    def labels_of(self, package: str) -> list[str]:
         """Asked only of a phone that is open already."""
         with suppress(DejatapError):
-            if self._device:
-                return next(iter(self._device.app_labels(package)), "")
-        return ""
+            return self._device.app_labels(package) if self._device else []
+        return []
 
     def picture(self) -> bytes | None:
         """The display, or None where it must not or cannot be shown. Sends no input."""

@@ -57,13 +57,13 @@ export async function despiteWaiting(device) {
   return !task || choose(t("waits"), t("waits.about", { task }), [["yes", t("start.anyway")]]);
 }
 
-function withoutModel(task) {
+function withoutModel(task, examples) {
   const example = (text) => button(".example", () => write(task, text), text);
   return h(
     ".note",
     {},
     h("span", {}, t("rules.about"), " ", h("a", { href: "#setup" }, t("rules.setup"))),
-    h(".row", {}, [t("task.example"), t("task.example.2")].map(example)),
+    h(".row", {}, examples.map(example)),
   );
 }
 
@@ -76,7 +76,9 @@ function composer(attempt, device, setup) {
     event.preventDefault();
     node.requestSubmit();
   };
-  const placeholder = t(setup.model ? "task.example.model" : "task.example");
+  const kind = device().name === "sim" ? "virtual" : "real";
+  const examples = [t(`example.${kind}.1`), t(`example.${kind}.2`)];
+  const placeholder = setup.model ? t(`example.${kind}.model`) : examples[0];
   const task = h("textarea", { id: "task", rows: 2, required: true, placeholder, onkeydown });
   kept(task, "task");
   const give = (work) =>
@@ -108,7 +110,7 @@ function composer(attempt, device, setup) {
     () => give(run),
     h("h1", {}, h("label", { for: "task" }, t("task"))),
     task,
-    !setup.model && withoutModel(task),
+    !setup.model && withoutModel(task, examples),
     h(
       ".row",
       {},
