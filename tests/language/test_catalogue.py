@@ -17,7 +17,9 @@ def test_each_translation_keeps_the_values_of_its_message():
     for entry in polib.pofile(str(file_of("zh"))).translated_entries():
         values = [number for number, _ in PLACEHOLDER.findall(entry.msgid)]
         assert values == [str(number) for number in range(len(values))], entry.msgid
-        assert {number for number, _ in PLACEHOLDER.findall(entry.msgstr)} == set(values), entry.msgid
+        assert {number for number, _ in PLACEHOLDER.findall(entry.msgstr)} == set(values), (
+            entry.msgid
+        )
 
 
 def test_the_console_has_each_of_its_words_in_both_languages():

@@ -6,7 +6,7 @@ import pytest
 from dejatap.settings import Settings
 from tests.support.console import chromium, serving
 from tests.support.endpoint import Endpoint
-from tests.support.scripted import Scripted, open_app, tap
+from tests.support.scripted import Scripted, done, open_app, screen_of, tap
 
 
 @pytest.fixture
@@ -39,7 +39,11 @@ def held(console_with):
         go.wait()
         return tap("Network")
 
-    console = console_with(Scripted(open_app("Settings"), think, shows="Hotspot"))
+    def again(request):
+        """A pause drops the answer that was being waited for."""
+        return done() if "Hotspot" in screen_of(request) else tap("Network")
+
+    console = console_with(Scripted(open_app("Settings"), think, again, shows="Hotspot"))
     console.thinking, console.go = thinking, go
     yield console
     go.set()

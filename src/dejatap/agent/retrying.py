@@ -74,7 +74,10 @@ def _started_over(work: Work, run: Run, cause: str) -> Work:
 def _last_good_screen(work: Work, run: Run, app: str) -> Signature | None:
     for record in reversed(run.steps_of(work.index)):
         acting = record.acting
-        own = acting.source in ("explored", "replayed", "healed")
+        # The page that an app happened to be left on is none that this run chose.
+        own = (
+            acting.source in ("explored", "replayed", "healed") and acting.call.action != "open_app"
+        )
         if own and record.verdict == "success" and acting.app == app and acting.content:
             return run.journal.screen(acting.before).signature
     return None

@@ -50,6 +50,7 @@ _SENTENCES = {
     "gone": "{target} is gone",
     "app": "The app “{text}” is in front",
     "page": "It is on the page where it was learned",
+    "rows": "The list has rows",
     "picture": "The screen looks as it did when it was learned",
 }
 
@@ -128,6 +129,8 @@ def _picture(journal: Journal, record: Record) -> str | None:
 
 def _plainly(part: Step | Sign, app_name: Callable[[str], str], label: str = "") -> str:
     value, kind = getattr(part, part.kind), part.kind
+    if kind not in _SENTENCES:
+        return said(part.describe())
     target = part.target if isinstance(part, Step) else value
     if isinstance(part, Step) and part.for_each:
         value = "; ".join(_plainly(inner, app_name) for inner in part.for_each.steps)
