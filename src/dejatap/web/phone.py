@@ -78,11 +78,14 @@ class Phone:
         with self.lock:
             self.check_idle()
             self.device()
-            self.runner.use(settings.model_copy(update={"device": self.runner.settings.device}))
+            self._use(settings)
             job = self._job = Job()
             outcome: Future[str] = self._thread.submit(self._see_through, job, work)
             job.begun.wait()
             return job.run or outcome.result()
+
+    def _use(self, settings: Settings) -> None:
+        self.runner.use(settings.model_copy(update={"device": self.runner.settings.device}))
 
     def _see_through(self, job: Job, work: Callable[[Control], Result]) -> str:
         try:
@@ -176,8 +179,9 @@ class Phone:
         with self._turn() as watch:
             self._shown().undo(watch)
 
-    def finish_teaching(self) -> str:
+    def finish_teaching(self, settings: Settings) -> str:
         with self._turn() as watch:
+            self._use(settings)
             shown = self._shown()
             success = shown.success(watch)
             taught = teaching.teach(self.runner, success, self.name, Control(), shown.pictures)

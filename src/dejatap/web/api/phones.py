@@ -54,7 +54,7 @@ def undo_step(phone: ThePhone) -> None:
 
 @router.post("/teaching/save")
 def save_teaching(console: TheConsole, phone: ThePhone) -> shapes.Run:
-    return run_of(console.archive, console.journal(phone.finish_teaching()))
+    return run_of(console.archive, console.journal(phone.finish_teaching(console.settings)))
 
 
 @router.post("/teaching/cancel", status_code=204)
