@@ -149,6 +149,15 @@ class Phone:
         start, end = [x1 / SCALE, y1 / SCALE], [x2 / SCALE, y2 / SCALE]
         self._input("swipe", start, end, {"ms": SWIPE_MILLISECONDS})
 
+    def drag(self, x1: int, y1: int, x2: int, y2: int) -> None:
+        self._input("drag", [x1 / SCALE, y1 / SCALE], [x2 / SCALE, y2 / SCALE])
+
+    def double_tap(self, x: int, y: int) -> None:
+        self._input("doubleTap", x / SCALE, y / SCALE)
+
+    def hold(self, x: int, y: int, seconds: float) -> None:
+        self._input("longPress", x / SCALE, y / SCALE, 1000 * seconds)
+
     def type(self, text: str, append: bool) -> None:
         if not self._ask("() => document.activeElement.matches(':read-write')"):
             raise ActionError("No field has the focus, so nothing was typed.")

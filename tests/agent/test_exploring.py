@@ -211,3 +211,17 @@ def test_the_model_is_told_the_phones_date_and_gets_the_picture_that_it_asks_for
     assert agent_with(script).run("打开好物").status == "done"
     assert all(re.search(r"^Now: \d{4}-.*day$", each.user, re.M) for each in script.requests)
     assert [len(each.pictures) for each in script.requests[2:4]] == [0, 1]
+
+
+def test_a_dead_end_leads_back_to_the_best_candidate_that_was_not_tried(phone, agent_with):
+    ways = {'"我的"': 0.9, "搜你想要": 0.5, "签到": 0.7}
+    rated = [{"action": tap(on), "relevance": r, "risk": 0, "cost": 0} for on, r in ways.items()]
+    lost = {"do": "fail", "text": "It is not here."}
+    script = Scripted(open_app("好物"), {"candidates": rated}, lost, shows="立即签到")
+    result = agent_with(script, max_failures=1).run("去签到页")
+    assert result.status == "done"
+    assert [step.action for step in result.history[1:]] == [
+        "tap 「我的」",
+        "press key=back",
+        "tap 「签到」",
+    ]

@@ -1,6 +1,6 @@
 """The built-in actions. Each returns once its input is sent; the Worker checks the effect."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue
 
@@ -13,6 +13,9 @@ from dejatap.errors import ActionError
 from dejatap.screen import Element, Screen
 
 Thousandths = Annotated[int, Field(ge=0, le=1000)]
+Seconds = Annotated[float, Field(ge=0, le=15)]
+# A control under this share of the display is a button, not a picture or a post.
+BUTTON_SHARE = 0.15
 BUILTIN = Registry()
 
 
@@ -48,8 +51,11 @@ def tap(watch: Watch, target: Element) -> None:
 
 
 @BUILTIN.action("")
-def long_press(watch: Watch, target: Element) -> None:
-    watch.send(watch.device.long_press, scrolling.reach(watch, target))
+def long_press(watch: Watch, target: Element, seconds: Seconds = 0) -> None:
+    if seconds:
+        watch.send(watch.device.hold, scrolling.reach(watch, target), seconds)
+    else:
+        watch.send(watch.device.long_press, scrolling.reach(watch, target))
 
 
 @BUILTIN.action("focuses the field and replaces its text; submits nothing")
@@ -105,9 +111,36 @@ def tap_at(watch: Watch, x: Thousandths, y: Thousandths, long: bool = False) -> 
     watch.send(watch.device.long_press if long else watch.device.tap, to_pixels(watch.screen, x, y))
 
 
-@BUILTIN.action("likewise")
+@BUILTIN.action("likewise; from y1=0 it opens the notifications")
 def swipe(watch: Watch, x1: Thousandths, y1: Thousandths, x2: Thousandths, y2: Thousandths) -> None:
     watch.send(watch.device.swipe, to_pixels(watch.screen, x1, y1), to_pixels(watch.screen, x2, y2))
+
+
+@BUILTIN.action("holds first, to move a thing")
+def drag(watch: Watch, x1: Thousandths, y1: Thousandths, x2: Thousandths, y2: Thousandths) -> None:
+    watch.send(watch.device.drag, to_pixels(watch.screen, x1, y1), to_pixels(watch.screen, x2, y2))
+
+
+@BUILTIN.action("")
+def double_tap(watch: Watch, x: Thousandths, y: Thousandths) -> None:
+    screen, point = watch.screen, to_pixels(watch.screen, x, y)
+    under, (width, height) = screen.at(*point), screen.size
+    if under and under.role == "button" and under.bounds.area < BUTTON_SHARE * width * height:
+        raise ActionError("A button would take that as two taps.", fix="Tap it once.")
+    watch.send(watch.device.double_tap, point)
+
+
+@BUILTIN.action("")
+def pinch(watch: Watch, zoom: Literal["in", "out"]) -> None:
+    width, height = watch.screen.size
+    near, far = min(width, height) // 12, min(width, height) // 3
+    reach = (near, far) if zoom == "in" else (far, near)
+    watch.send(watch.device.pinch, (width // 2, height // 2), *reach)
+
+
+@BUILTIN.action("gives its text")
+def clipboard(watch: Watch) -> str:
+    return watch.secrets.redact(watch.device.clipboard())
 
 
 @BUILTIN.action("until the screen changes")

@@ -117,6 +117,16 @@ class Outcome(BaseModel):
     """It was claimed before the last steps were taken, so to be wrong is no failed try."""
 
 
+class Branch(Frozen):
+    """A candidate that was rated and not tried."""
+
+    call: Call
+    on: str
+    after: int
+    """How many steps the run had taken when it was rated."""
+    worth: float
+
+
 class Work(Frozen):
     """One try at one goal."""
 
@@ -142,6 +152,12 @@ class Work(Frozen):
     """The place in a program: all that it has been told."""
     following: bool = True
     heading: Signature | None = None
+    branches: list[Branch] = []
+    """The best first."""
+    dead_end: str = ""
+    """Why the try is on its way back to the first of them."""
+    backs: int = 0
+    """How many more steps back it may take."""
 
     queue: list[Pending] = []
     cleared: Cleared | None = None

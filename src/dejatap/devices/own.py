@@ -19,6 +19,11 @@ _PARAMETERS = {
     "type": ("text", "append"),
     "long_press": ("x", "y"),
     "swipe": ("x1", "y1", "x2", "y2"),
+    "hold": ("x", "y", "seconds"),
+    "drag": ("x1", "y1", "x2", "y2"),
+    "double_tap": ("x", "y"),
+    "pinch": ("x", "y", "start", "end"),
+    "clipboard": (),
     "back": (),
     "hide_keyboard": (),
     "press": ("key",),
@@ -36,6 +41,7 @@ _ACTIONS = {
     "scroll": ("swipe",),
     "scroll_to": ("swipe",),
     "press": ("press", "back", "hide_keyboard"),
+    **{name: (name,) for name in ("drag", "double_tap", "pinch", "clipboard")},
     "open_app": ("open_app",),
     "close_app": ("close_app",),
 }
@@ -87,6 +93,22 @@ class OwnDevice:
 
     def swipe(self, start: Point, end: Point, fling: bool = True) -> None:
         self._call("swipe", *start, *end)
+
+    def hold(self, point: Point, seconds: float) -> None:
+        self._call("hold", *point, seconds)
+
+    def drag(self, start: Point, end: Point) -> None:
+        self._call("drag", *start, *end)
+
+    def double_tap(self, point: Point) -> None:
+        self._call("double_tap", *point)
+
+    def pinch(self, centre: Point, start: int, end: int) -> None:
+        self._call("pinch", *centre, start, end)
+
+    def clipboard(self) -> str:
+        text: str = self._get("clipboard", str)
+        return text
 
     def press(self, key: Key) -> None:
         if key != "back":

@@ -61,6 +61,18 @@ class Driver(Protocol):
     def swipe(self, start: Point, end: Point, fling: bool = True) -> None:
         """Without `fling`, what is dragged stops where the finger does."""
 
+    def hold(self, point: Point, seconds: float) -> None: ...
+
+    def drag(self, start: Point, end: Point) -> None:
+        """Hold until the thing is picked up, then move it."""
+
+    def double_tap(self, point: Point) -> None: ...
+
+    def pinch(self, centre: Point, start: int, end: int) -> None:
+        """Two fingers, one on each side, go from one distance from the centre to another."""
+
+    def clipboard(self) -> str: ...
+
     def press(self, key: Key) -> None: ...
 
     def hide_keyboard(self) -> None:

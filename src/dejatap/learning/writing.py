@@ -79,7 +79,7 @@ class Writer:
         if draft.call.target and draft.element is None:
             raise Unsafe(f"the target of {draft.call.describe()} is not on its screen")
         match draft.action:
-            case "tap" | "long_press" | "set":
+            case "tap" | "long_press" | "set" if not args.get("seconds"):
                 return self._on_target(draft, then)
             case "type":
                 into = self.aim.locator(draft) if draft.element else None

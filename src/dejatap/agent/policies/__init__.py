@@ -1,7 +1,16 @@
 """The answers to "what next?", in the order in which they are asked."""
 
 from dejatap.agent.moves import Policy
-from dejatap.agent.policies import obstacles, program, queue, reasoner, recovery, skill, slips
+from dejatap.agent.policies import (
+    obstacles,
+    program,
+    queue,
+    reasoner,
+    recovery,
+    search,
+    skill,
+    slips,
+)
 
 POLICIES: tuple[Policy, ...] = (
     # What follows from the step that was just taken.
@@ -18,5 +27,6 @@ POLICIES: tuple[Policy, ...] = (
     skill.rejoin,
     recovery.recover,
     skill.leave,
+    search.go_on,
     reasoner.ask_reasoner,
 )

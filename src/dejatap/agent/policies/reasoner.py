@@ -5,27 +5,23 @@ from dataclasses import replace
 
 from dejatap.actions.call import Call
 from dejatap.agent.moves import Ask, Do, Finish, Move, Pass, View, Wait, stuck
-from dejatap.agent.policies import cycles, recovery
+from dejatap.agent.policies import cycles, recovery, search
 from dejatap.agent.run import as_past
 from dejatap.agent.state import BACK, MOST_IDLE, Outcome, Work, pending
 from dejatap.errors import NeedsModel
-from dejatap.reasoning.protocol import Candidate, Decision, Ending, Situation
+from dejatap.reasoning.protocol import Decision, Ending, Situation
 from dejatap.runs.events import Asked, Judged, Recovering
 from dejatap.runs.journal import Record
 from dejatap.screen import Screen, compare
 
 MOST_NOTES = 20
 LONGEST_NOTE = 300
-# What a point of risk and of cost takes from a candidate's relevance: a risky step must be much
-# more relevant to win, and cost only breaks ties.
-RISK_WEIGHT = 0.5
-COST_WEIGHT = 0.15
 
 
 def ask_reasoner(view: View) -> Move:
     work, run, screen = view.work, view.run, view.screen
     if cycles.no_progress(view) or work.idle >= MOST_IDLE:
-        return Finish(stuck(f"It made no progress. {work.warning}"))
+        return search.turn_back(view, f"It made no progress. {work.warning}")
     try:
         _refuse_to_improvise(view)
         screen, decision = _from_plan(view) or (screen, _decide(view))
@@ -133,7 +129,13 @@ def _go_back(view: View, last: Record, decision: Decision) -> Move:
 
 def _follow(view: View, screen: Screen, decision: Decision) -> Move:
     work, seen = view.work, replace(view, decided_on=screen)
-    calls = list(decision.calls) or _best(seen, decision.candidates)
+    calls = list(decision.calls)
+    open_ = [each for each in decision.candidates if not cycles.failed_twice(seen, each.call)]
+    if open_ and not calls:
+        best, *others = sorted(open_, key=search.worth, reverse=True)
+        calls, work = [best.call], search.noting(seen, others)
+    if not calls and decision.ending and decision.ending.kind == "fail":
+        return search.turn_back(view, decision.ending.text)
     if decision.ending and not calls:
         return _end(view, decision.ending)
     if not calls:
@@ -143,7 +145,7 @@ def _follow(view: View, screen: Screen, decision: Decision) -> Move:
         warning = f"{calls[0].describe()} has failed twice on this screen. Find another way."
         return Wait(work=work.but(warning=warning))
     if cycles.is_cycle(seen, calls[0]):
-        return Finish(stuck(f"It went in a circle at {calls[0].describe()}."))
+        return search.turn_back(view, f"It went in a circle at {calls[0].describe()}.")
     seen_on = view.run.journal.keep_screen(screen)
     steps = [
         pending(
@@ -164,7 +166,7 @@ def _follow(view: View, screen: Screen, decision: Decision) -> Move:
     asks = work.goal.question or work.wants_answer
     if decision.last and not (asks or view.run.mode.one_action):
         return Do(steps, work=work.but(outcome=Outcome(kind="claimed", foreseen=True)))
-    return Do(steps)
+    return Do(steps, work=work)
 
 
 def _is_ahead(calls: Sequence[Call]) -> bool:
@@ -172,12 +174,6 @@ def _is_ahead(calls: Sequence[Call]) -> bool:
     if calls[-1].action in ("tap_at", "swipe", "drag"):
         return False
     return next((call.target.is_ahead for call in reversed(calls) if call.target), False)
-
-
-def _best(view: View, candidates: Sequence[Candidate]) -> list[Call]:
-    open_ = [each for each in candidates if not cycles.failed_twice(view, each.call)]
-    open_.sort(key=lambda each: RISK_WEIGHT * each.risk + COST_WEIGHT * each.cost - each.relevance)
-    return [each.call for each in open_[:1]]
 
 
 def _end(view: View, ending: Ending) -> Move:

@@ -7,12 +7,12 @@ from datetime import datetime
 from dejatap.devices.android.adb import Link, TimedOut
 from dejatap.devices.android.apps import Apps
 from dejatap.devices.android.changes import Changes, Notebook
-from dejatap.devices.android.channels.plain import PlainChannel
+from dejatap.devices.android.channels.plain import DRAG_MS, PlainChannel
 from dejatap.devices.android.channels.portal import PortalChannel
 from dejatap.devices.android.channels.protocol import Channel, Unavailable
 from dejatap.devices.android.channels.uiautomator import UiautomatorChannel
 from dejatap.devices.android.display import Display
-from dejatap.devices.android.keys import CODES
+from dejatap.devices.android.keys import CODES, send_input
 from dejatap.devices.android.reach import Reached, mend
 from dejatap.devices.protocol import App, Key, Point
 from dejatap.errors import ActionError, DeviceLost, InputError
@@ -93,6 +93,31 @@ class AndroidDevice:
 
     def swipe(self, start: Point, end: Point, fling: bool = True) -> None:
         self._input(lambda channel: channel.swipe(start, end, fling))
+
+    def hold(self, point: Point, seconds: float) -> None:
+        stroke = "swipe {} {} {} {} {}".format(*point, *point, round(1000 * seconds))
+        self._input(lambda _: send_input(self.link, stroke))
+
+    def drag(self, start: Point, end: Point) -> None:
+        stroke = "draganddrop {} {} {} {} {}".format(*start, *end, DRAG_MS)
+        self._input(lambda _: send_input(self.link, stroke))
+
+    def double_tap(self, point: Point) -> None:
+        # Android allows 0.3 s between the taps, which is less than `input` takes to start.
+        fast = self._fast_channel("A double tap")
+        self._input(lambda _: fast.double_tap(point))
+
+    def pinch(self, centre: Point, start: int, end: int) -> None:
+        fast = self._fast_channel("A pinch")
+        self._input(lambda _: fast.pinch(centre, start, end))
+
+    def clipboard(self) -> str:
+        return self._fast_channel("The clipboard").clipboard()
+
+    def _fast_channel(self, what: str) -> UiautomatorChannel:
+        if not isinstance(channel := self.channel, UiautomatorChannel):
+            raise ActionError(f"{what} needs the uiautomator2 channel.", fix="Find another way.")
+        return channel
 
     def press(self, key: Key) -> None:
         self._input(lambda channel: channel.press(CODES[key]))

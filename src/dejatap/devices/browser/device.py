@@ -83,6 +83,21 @@ class BrowserDevice:
     def swipe(self, start: Point, end: Point, fling: bool = True) -> None:
         self._send(self._window.swipe(start, end))
 
+    def hold(self, point: Point, seconds: float) -> None:
+        self._send(self._window.drag(point, point, seconds))
+
+    def drag(self, start: Point, end: Point) -> None:
+        self._send(self._window.drag(start, end))
+
+    def double_tap(self, point: Point) -> None:
+        self._send(self._window.double_tap(point))
+
+    def pinch(self, centre: Point, start: int, end: int) -> None:
+        raise ActionError("A browser has no pinch.", fix="Use the page's own zoom buttons.")
+
+    def clipboard(self) -> str:
+        raise ActionError("A browser's clipboard is this computer's, and is not read.")
+
     def press(self, key: Key) -> None:
         self._send(self._window.press(key))
 

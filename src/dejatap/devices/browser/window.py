@@ -74,6 +74,26 @@ class Window:
         elif not self.tabs.message:
             await self._on_page(self._swipe, start, end)
 
+    async def drag(
+        self, start: Point, end: Point, hold: float = LONG_PRESS_MILLISECONDS / 1000
+    ) -> None:
+        async def put(page: Page) -> None:
+            await page.mouse.move(*self._in_page(start))
+            await page.mouse.down()
+            await asyncio.sleep(hold)
+            await page.mouse.move(*self._in_page(end), steps=DRAG_STEPS)
+            await page.mouse.up()
+
+        await self._with_no_dialog(put)
+
+    async def double_tap(self, point: Point) -> None:
+        await self._with_no_dialog(lambda page: page.mouse.dblclick(*self._in_page(point)))
+
+    async def _with_no_dialog(self, put: Callable[[Page], Awaitable[None]]) -> None:
+        if self._message() or self._menu:
+            raise ActionError("A dialog is open, so nothing was sent.")
+        await self._on_page(put)
+
     async def type(self, text: str, append: bool) -> None:
         message = self._message()
         if message and message.kind == "prompt":

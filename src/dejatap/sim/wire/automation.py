@@ -159,6 +159,11 @@ class Automation:
         self._phone.touch(VIA, (x1, y1), (x2, y2), milliseconds, held)
         return True
 
+    def gesture(self, within: Selector, *given: Any) -> bool:
+        """Two fingers. The virtual phone's apps know only one, so it is sent the second."""
+        _, start, _, end, steps = given
+        return self.swipe(start["x"], start["y"], end["x"], end["y"], steps)
+
     def injectInputEvent(self, action: int, x: float, y: float, meta: int = 0) -> bool:
         self._phone.move_finger(VIA, ("DOWN", "UP", "MOVE")[action], (int(x), int(y)))
         return True

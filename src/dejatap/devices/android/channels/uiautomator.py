@@ -14,12 +14,13 @@ from dejatap.devices.android.channels.server import Server
 from dejatap.devices.android.keyboards import Typist, is_plain
 from dejatap.devices.android.waiting import tries, until
 from dejatap.devices.protocol import Point
-from dejatap.errors import DeviceLost
+from dejatap.errors import ActionError, DeviceLost
 from dejatap.screen import Element
 
 # The server cuts silently at its default of 50, which React Native and web pages exceed.
 DEPTH = 200
 SWIPE_STEP_MS = 5
+QUICK_TAP_MS = 30
 JPEG_QUALITY = 80
 # A page takes about 0.4 s to come in. Meanwhile there may be no tree, and no field in focus.
 ARRIVAL_SECONDS = 1
@@ -99,6 +100,23 @@ class UiautomatorChannel:
         # The last leg goes nowhere, for longer than the 100 ms over which Android takes a speed.
         middle = (start[0] + end[0]) // 2, (start[1] + end[1]) // 2
         self._gesture("swipePoints", [*start, *middle, *end, *end], steps // 2)
+
+    def double_tap(self, point: Point) -> None:
+        for _ in range(2):
+            self._gesture("click", *point, QUICK_TAP_MS)
+
+    def pinch(self, centre: Point, start: int, end: int) -> None:
+        x, y = centre
+        points = [{"x": x + side * by, "y": y} for by in (start, end) for side in (-1, 1)]
+        anything = {"mask": 0, "childOrSibling": [], "childOrSiblingSelector": []}
+        self._gesture("gesture", anything, *points, SWIPE_MS // SWIPE_STEP_MS)
+
+    def clipboard(self) -> str:
+        try:
+            self._restore_clipboard()
+            return self._ask("getClipboard") or ""
+        except Rejected:
+            raise ActionError("This phone does not let its clipboard be read.") from None
 
     def press(self, code: int) -> None:
         self._gesture("pressKeyCode", code)
