@@ -138,7 +138,7 @@ def test_a_screenshot_that_times_out_is_named_and_not_replaced(phone, agent_with
     script = Scripted(open_app("Notes"))
     result = agent_with(script, vision="always", phone_timeout=3).run("Look at my notes")
     assert result.status == "failed" and "screenshot timed out" in result.reason
-    assert script.asked == ["plan"]
+    assert not script.asked
 
 
 @pytest.mark.parametrize(("channel", "fault"), [("adb", "never_idle"), ("auto", "empty_dump")])

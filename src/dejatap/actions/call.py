@@ -70,6 +70,11 @@ class Call(BaseModel):
     compose: str = ""
     """The judgment that wrote the text, such as "a friendly reply to the post"."""
 
+    def as_plain_gesture(self) -> "Call":
+        """A drag may commit what a swipe would, and a double tap what a tap would."""
+        plain = {"drag": "swipe", "double_tap": "tap_at"}.get(self.action)
+        return self.model_copy(update={"action": plain}) if plain else self
+
     def describe(self) -> str:
         words = [self.action]
         # A list's label is all of its rows, which says nothing.

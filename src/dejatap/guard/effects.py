@@ -24,6 +24,7 @@ SHOWN_LINES, SHOWN_CHARACTERS = 10, 200
 
 def commit_of(call: Call, screen: Screen, element: Element | None) -> Commit | None:
     """The commit that this step is, by code's judgment or else by the call's own word."""
+    call = call.as_plain_gesture()
     if call.action not in BUILT_IN:
         return _custom(call, call.commit) if call.commit else None
     page = page_of(screen)

@@ -68,7 +68,8 @@ def _aimed(view: View) -> Move:
 
 def queued(view: View) -> Move:
     work = view.work
-    if work.queue and (target := work.queue[0].call.target) and target.is_ahead:
+    decided = [step for step in work.queue[:1] if step.source in ("explored", "healed")]
+    if decided and (target := decided[0].call.target) and target.is_ahead:
         return _aimed(view)
     if work.queue:
         return Do(work.queue)
