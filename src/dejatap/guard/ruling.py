@@ -37,6 +37,7 @@ def rule(
     ledger: Ledger,
 ) -> Go | Ask | Repeat | Refuse:
     """The ruling on a step. Its commit is the one to journal, and to take a yes for."""
+    call = call.as_plain_gesture()
     if refused := refusal(call, screen, element, policy.only_apps):
         return refused
     commit = commit_of(call, screen, element)
