@@ -251,3 +251,30 @@ def test_the_planners_choice_of_a_known_wording_is_followed(phone, agent_with):
     script = Scripted(plan={"goals": [{"text": task.replace("帐篷", "雨伞")}]})
     result = agent_with(script).run("I could do with 雨伞 from that store")
     assert (result.status, result.steps.explored, script.asked) == ("done", 0, ["plan"])
+
+
+def test_a_state_that_only_the_picture_shows_is_read_and_never_toggled_blind(phone, agent_with):
+    program = """
+def run():
+    open_app("com.example.notes")
+    tap(find("Options"))
+    box = find(lambda item: item.text.startswith("Sync on"))
+    if state_of(box, "sync") == "off":
+        tap(box)
+        box = find(box)
+    expect(state_of(box, "sync") == "on" and box, "it is ticked")
+"""
+
+    def write(request):
+        box = int(re.search(r'\[(\d+)\] \w+ "Sync on', request.user)[1])
+        return {"program": program, "states": {"sync": {"off": [2, box], "on": [3, box]}}}
+
+    seen = {"status": "done", "crop": [0, 0, 1000, 300]}
+    script = Scripted(open_app("Notes"), tap("Options"), tap("Sync on"), review=seen, write=write)
+    task = "Tick the sync option in Notes"
+    assert agent_with(script).run(task).learning_calls == 1, script.requests[-1].user[-300:]
+    phone.reset()
+    for steps in (3, None):
+        result = agent_with().run(task)
+        assert result.status == "done" and steps in (None, result.steps.replayed), result.reason
+        assert phone.state()["apps"]["com.example.notes"]["ticked"]

@@ -7,6 +7,7 @@ from functools import partial
 
 from dejatap.actions.call import Taken
 from dejatap.agent import programs
+from dejatap.agent.camera import KEPT_WIDTH
 from dejatap.agent.run import Halt, Run
 from dejatap.agent.state import Reviewing, Supervision
 from dejatap.errors import ActionError, DeviceLost
@@ -14,7 +15,7 @@ from dejatap.learning import Success, learn, learn_plan
 from dejatap.learning.interruptions import with_popups_marked
 from dejatap.runs.events import Asked, Learned, Noted
 from dejatap.runs.journal import Journal, Record
-from dejatap.screen import Screen
+from dejatap.screen import Screen, pixels
 from dejatap.skills.skill import Skill
 
 _FOUND = ("explored", "healed")
@@ -77,7 +78,13 @@ def _learn_steps(state: Supervision, review: Reviewing, run: Run) -> None:
 def _write_program(state: Supervision, run: Run) -> bool:
     """Its failure changes nothing about the run, which is done."""
     followed = run.skill(state.recalled[0]) if state.recalled else None
-    trace = programs.trace_of(run.journal, state.answer)
+    run.camera.wait()
+    picture = None
+    if run.settings.screenshots != "never":
+        with suppress(ActionError, DeviceLost):
+            picture = run.camera.picture()
+    last = picture and pixels.to_webp(picture, KEPT_WIDTH)
+    trace = programs.trace_of(run.journal, state.answer, last)
     app = followed.app if followed else trace.screens[-1].app
     trace = trace.model_copy(update={"values": state.slots, "app_version": app_version(run, app)})
     if not (trace.steps or trace.answer is not None):

@@ -1,5 +1,6 @@
 """Having a reviewed run written as a program, and keeping it."""
 
+import base64
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -20,7 +21,7 @@ from dejatap.skills.skill import Skill
 from dejatap.skills.trace import Trace, Traced
 
 
-def trace_of(journal: Journal, answer: JsonValue) -> Trace:
+def trace_of(journal: Journal, answer: JsonValue, last_picture: bytes | None = None) -> Trace:
     """Up to the screen that was judged done, without what only got things out of the way."""
     reviews = [each for each in journal.all(Reviewed) if each.status == "done"]
     records = [record for record in journal.steps if record.acting.source != "given"]
@@ -31,11 +32,13 @@ def trace_of(journal: Journal, answer: JsonValue) -> Trace:
             break
     records = [record for record in records if record.acting.source != "dismissal"]
     screens = [*(record.acting.before for record in records), reviews[-1].screen]
+    pictures = [*(journal.kept(r.picture) if r.picture else None for r in records), last_picture]
     return Trace(
         task=journal.order.task,
         clock=(reviews[-1].clock or datetime.fromtimestamp(reviews[-1].at)).replace(tzinfo=None),
         steps=[_traced(record) for record in records],
         dumps=[journal.screen(each).xml for each in screens],
+        pictures=[base64.b64encode(each or b"").decode() for each in pictures],
         answer=answer,
         evidence=[quote for review in reviews for quote in review.evidence],
         run=journal.run,
@@ -87,7 +90,8 @@ class Writer:
         if made.skill is None:
             return made.fault
         saved = made.skill if made.skill is old else memory.skills.save(made.skill, mends=old)
-        memory.traces.add(saved, made.trace, made.lines)
+        kept = made.trace if saved.states else made.trace.model_copy(update={"pictures": []})
+        memory.traces.add(saved, kept, made.lines)
         return saved
 
     def _write(self, assignment: Assignment) -> Written:

@@ -1,5 +1,6 @@
 """From traces to a program: the model writes it, and code keeps it only once it is verified."""
 
+import base64
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,7 +14,8 @@ from dejatap.learning.learner import name_for
 from dejatap.learning.rehearsal import Recall
 from dejatap.learning.verify import verify
 from dejatap.reasoning.protocol import Assignment, Written
-from dejatap.screen import Locator, Screen
+from dejatap.screen import Element, Locator, Screen
+from dejatap.screen.states import sample, scaled
 from dejatap.skills.replay.seeing import is_launcher
 from dejatap.skills.skill import PROGRAM_FORMAT, Skill
 from dejatap.skills.slots import SECRET, Slot
@@ -93,6 +95,10 @@ def _skill(written: Written, trace: Trace, old: Skill | None) -> Skill:
         if not any(page.same_page(screen.signature) for page in pages):
             pages.append(screen.signature)
     controls = {name: _control(name, place, trace) for name, place in written.controls.items()}
+    states = {
+        name: {state: _sample(name, place, trace) for state, place in places.items()}
+        for name, places in written.states.items()
+    }
     return Skill(
         format=PROGRAM_FORMAT,
         name=old.name if old else name_for(says[0]),
@@ -104,6 +110,7 @@ def _skill(written: Written, trace: Trace, old: Skill | None) -> Skill:
         slots=slots,
         program=written.program.strip() + "\n",
         controls=(old.controls if old else {}) | controls,
+        states=(old.states if old else {}) | states,
         declared=tuple(dict.fromkeys(s.call.commit for s in trace.steps if s.call.commit)),
         pages=pages,
     )
@@ -149,12 +156,24 @@ def _slot_of(secret: str, trace: Trace) -> str:
     return next((f"{{{name}}}" for name, value in trace.values.items() if value == secret), secret)
 
 
-def _control(name: str, place: Sequence[int], trace: Trace) -> Locator:
-    """The model names an item of a screen, and code writes what finds it again."""
+def _named(name: str, place: Sequence[int], trace: Trace) -> tuple[Screen, Element]:
     screen = trace.screens[place[0]] if len(place) == 2 and place[0] < len(trace.screens) else None
     element = screen and screen.render("", 10**9).element(place[1])
     if not (screen and element):
-        raise _Unsound(f"The control {name} must be [screen, item], as they are numbered.")
+        raise _Unsound(f"{name} must be [screen, item], as they are numbered.")
+    return screen, element
+
+
+def _sample(name: str, place: Sequence[int], trace: Trace) -> str:
+    screen, element = _named(name, place, trace)
+    if (picture := trace.picture(place[0])) is None:
+        raise _Unsound(f"Screen {place[0]} has no picture to take a state of {name} from.")
+    return base64.b64encode(sample(picture, scaled(element.bounds, screen.size, picture))).decode()
+
+
+def _control(name: str, place: Sequence[int], trace: Trace) -> Locator:
+    """The model names an item of a screen, and code writes what finds it again."""
+    screen, element = _named(name, place, trace)
     locator = screen.locator(element)
     for slot, value in trace.values.items():
         if value and value in (locator.row, locator.text, locator.desc):

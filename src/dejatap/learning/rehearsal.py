@@ -85,6 +85,9 @@ class _Stage:
         self.at += waited
         return waited
 
+    def picture(self) -> bytes | None:
+        return self._trace.picture(self.at)
+
     def clock(self) -> datetime:
         return self._trace.clock
 

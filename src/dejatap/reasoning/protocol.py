@@ -247,6 +247,7 @@ class Written(BaseModel):
     slots: dict[str, WrittenSlot] = {}
     says: list[str] = []
     controls: dict[str, list[int]] = {}
+    states: dict[str, dict[str, list[int]]] = {}
     program: str = ""
 
 

@@ -111,6 +111,7 @@ def _step(step: Traced, screen: Screen, most: int) -> str:
     notes = {"chosen as": call.choose, "written as": call.compose, "toast": step.toast}
     words += [f"({name}: {_json(text)})" for name, text in notes.items() if text]
     words += [f"({call.commit})"] * bool(call.commit) + ["(failed)"] * (not step.took)
+    words += ["(only the picture changed)"] * (step.change == "picture")
     if call.action == "read_list" and (rows := cast(Any, step.returned)):
         shown = [_json([item["texts"] for item in row]) for row in rows[: 2 * most]]
         return "\n".join([f"whole_list {' '.join(words[1:])} gave {len(rows)} rows:", *shown])

@@ -56,7 +56,7 @@ def _item(element: Element, parts: list[Element]) -> Item:
         role=(switch or element).role,
         texts=tuple(dict.fromkeys(filter(None, map(readable, said)))),
         value=element.value if element.editable and not element.password else "",
-        checked=switch.checked if switch else None,
+        checked=switch.checked if switch and switch.tells_state else None,
         selected=any(part.selected for part in parts),
     )
 

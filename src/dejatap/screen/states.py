@@ -46,3 +46,9 @@ def _is_like(seen: Image.Image, kept: bytes) -> bool:
         return False
     apart = ImageChops.difference(seen.resize(known.size).filter(_BLUR), known.filter(_BLUR))
     return not any(any(band.histogram()[_SPOT_DRIFT:]) for band in apart.split())
+
+
+def scaled(bounds: Bounds, display: tuple[int, int], picture: bytes) -> Bounds:
+    """Bounds on the display, in a picture of it that may have been made smaller."""
+    share = pixels.size(picture)[0] / max(display[0], 1)
+    return Bounds(*(round(edge * share) for edge in bounds))

@@ -89,6 +89,7 @@ _BLOCKS = {
     ("steps", "for_each", "steps"),
     ("done_when",),
     ("controls",),
+    ("states",),
     ("pages",),
 }
 

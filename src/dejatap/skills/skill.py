@@ -47,6 +47,8 @@ class Skill(BaseModel):
     declared: tuple[CommitKind, ...] = Field((), alias="commits")
     """What a program's traces committed. It only informs: the guard rules on each step."""
     controls: dict[Name, Locator] = {}
+    states: dict[Name, dict[str, str]] = {}
+    """What a control looks like in each of its states, as small PNGs in base64."""
     pages: list[Signature] = []
     """Those that a program's traces saw, starting with the app's first."""
 

@@ -1,5 +1,6 @@
 """A trace: the screens and steps of a successful run, kept with the skill that it taught."""
 
+import base64
 from collections.abc import Callable
 from datetime import datetime
 from functools import cached_property
@@ -31,6 +32,8 @@ class Trace(BaseModel):
     steps: list[Traced]
     dumps: list[str]
     """The screen before each step, then the last one."""
+    pictures: list[str] = []
+    """Of those screens, in base64, where a program reads a state from them."""
     answer: JsonValue = None
     evidence: list[str] = []
     app_version: str = ""
@@ -40,6 +43,10 @@ class Trace(BaseModel):
     def screens(self) -> list[Screen]:
         parsed = {dump: Screen.parse(dump) for dump in set(self.dumps)}
         return [parsed[dump] for dump in self.dumps]
+
+    def picture(self, number: int) -> bytes | None:
+        kept = self.pictures[number] if number < len(self.pictures) else ""
+        return base64.b64decode(kept) if kept else None
 
     def rewritten(self, change: Callable[[str], str]) -> "Trace":
         """As it would have been, had every text of its task and screens gone through `change`."""
@@ -68,6 +75,7 @@ class Trace(BaseModel):
             clock=self.clock,
             steps=steps,
             dumps=[screens[screen].xml for screen in self.screens],
+            pictures=self.pictures,
             answer=within(self.answer),
             evidence=list(map(change, self.evidence)),
             app_version=self.app_version,

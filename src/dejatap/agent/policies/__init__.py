@@ -13,20 +13,20 @@ from dejatap.agent.policies import (
 )
 
 POLICIES: tuple[Policy, ...] = (
-    # What follows from the step that was just taken.
-    skill.move_on,
-    program.move_on,
-    queue.take_stock,
-    slips.put_back_switch,
-    recovery.go_home,
+    # After a step. These mostly pass, having noted what it did.
+    skill.move_on,  # moves the place in a list of steps
+    program.move_on,  # answers the program's call
+    queue.take_stock,  # keeps what it returned; after a failure, drops the rest of its batch
+    slips.put_back_switch,  # TAPS a switch that was flipped by mistake
+    recovery.go_home,  # presses Home if the app did not open
     # What to do next.
-    queue.queued,
-    skill.follow,
-    program.follow,
-    obstacles.clear_the_way,
-    skill.rejoin,
-    recovery.recover,
-    skill.leave,
-    search.go_on,
-    reasoner.ask_reasoner,
+    queue.queued,  # TAPS what was decided earlier
+    skill.follow,  # TAPS the list's due step, or passes with a misfit
+    program.follow,  # TAPS what the program asks for
+    obstacles.clear_the_way,  # TAPS a pop-up away, waits, or asks for a person
+    skill.rejoin,  # after a misfit, finds the step that this screen belongs to
+    recovery.recover,  # after a misfit, TAPS or reopens its way back to the skill
+    skill.leave,  # after a misfit that nothing mended, hands over to the reasoner
+    search.go_on,  # where a line of steps led nowhere, TAPS the best way not yet tried
+    reasoner.ask_reasoner,  # TAPS what the model or the rules decide; it never passes
 )

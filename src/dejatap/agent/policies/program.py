@@ -61,6 +61,9 @@ class _Phone:
         left = self._deadline - time.monotonic()
         return left > 0 and watch.changed_from(watch.screen, left) and bool(watch.still())
 
+    def picture(self) -> bytes | None:
+        return self._run.camera.fresh()
+
     def clock(self) -> datetime:
         return self._run.now
 

@@ -1,4 +1,9 @@
-"""Ways back to known ground that need no model. A new one is a policy in `RECOVERIES`."""
+"""Ways back to known ground that need no model.
+
+A new one is a policy in `RECOVERIES`, which are tried in order when a list of steps does not fit
+the screen. The functions after that list are moves that other policies share. Each recovery is
+journalled with its level, an index into `RECOVERY_LEVELS`.
+"""
 
 from collections.abc import Sequence
 

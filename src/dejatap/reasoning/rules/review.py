@@ -54,6 +54,9 @@ def _effect(last: Instruction, step: Past, case: Case) -> list[str]:
     if any(WORDS.pattern("trouble").search(text) for text in reports):
         return []
     if last.kind == "search":
+        # An error page has the query too. Only a model can tell it from "no results".
+        if not screen.rows():
+            return []
         if screen.shows(last.text):
             return [last.text, *new]
         return new if screen.shows(last.text, fields=True) else []

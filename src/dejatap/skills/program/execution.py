@@ -1,5 +1,6 @@
 """A program's next move. Given the same answers it makes the same calls, so they are its place."""
 
+import base64
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -14,6 +15,7 @@ from dejatap.actions.registry import Registry
 from dejatap.errors import ActionError
 from dejatap.language.numbers import number_in
 from dejatap.screen import Screen, fold
+from dejatap.screen.states import scaled, state_of
 from dejatap.skills.program.reading import Reading, Shown
 from dejatap.skills.program.sandbox import Calling, Crashed, Returned, Sandbox
 from dejatap.skills.skill import Skill
@@ -41,6 +43,8 @@ class Host(Protocol):
 
     def changed(self) -> bool:
         """Wait for the screen to change. False once there has been time enough."""
+
+    def picture(self) -> bytes | None: ...
 
     def clock(self) -> datetime: ...
 
@@ -171,6 +175,7 @@ class Execution:
             "_key": lambda text: fold(text),
             "_gone": self._reading.gone,
             "_control": lambda name, row: self._control(frame, name, row),
+            "state_of": lambda item, name: self._state_of(frame, item, name),
             "_number": number_in,
             "_day": self._day,
             "now": self._now,
@@ -204,6 +209,25 @@ class Execution:
         locator = frame.skill.controls[name].map_text(lambda text: fill(text, frame.slots))
         locator = locator.in_any_row().requiring(str(row)) if row else locator
         return self._reading.ref_of(self.host.screen(self._reading.at).find(locator))
+
+    def _state_of(self, frame: _Frame, item: Any, name: str) -> str:
+        shown, kept = self._reading.of(item), frame.skill.states.get(name)
+        if not kept:
+            raise ValueError(f"the skill has no states named {name}")
+
+        def read() -> str | None:
+            screen = self.host.screen(self.host.look())
+            element, picture = self._reading.element_for(shown, screen), self.host.picture()
+            if not (element and picture):
+                return None
+            samples = {state: [base64.b64decode(png)] for state, png in kept.items()}
+            return state_of(picture, scaled(element.bounds, screen.size, picture), samples)
+
+        state: str | None = self._once(read)
+        if state is None:
+            raise LookupError(f"the picture does not show which state {name} is in")
+        self._reading.looked_like(shown, name, state)
+        return state
 
     def _use(self, task: str) -> None:
         if len(self._frames) >= MOST_DEPTH:

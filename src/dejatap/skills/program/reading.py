@@ -53,6 +53,7 @@ class Reading:
         self._before = ""
         self._toast = ""
         self._submitted = False
+        self._looks: dict[str, tuple[int, str]] = {}
         self._earlier: dict[str, None] = {}
         self._last: dict[Element, int] = {}
 
@@ -109,6 +110,14 @@ class Reading:
         if has(self.at) or not any(map(has, self._earlier)):
             return []
         return [self._give(_NO_ITEM | {"texts": [f"{text} is gone"]}, (), new=True)]
+
+    def looked_like(self, shown: Shown, name: str, state: str) -> None:
+        """A control whose pixels have changed since before the last step is new too."""
+        changes, earlier = self._looks.get(name, (self.changes, state))
+        if earlier != state and changes < self.changes:
+            shown.data["new"] = True
+        else:
+            self._looks[name] = self.changes, state
 
     def ref_of(self, element: Element | None) -> int | None:
         """For an element of the screen that was last looked at."""
