@@ -31,6 +31,7 @@ def recover(view: View) -> Move:
 def return_to_app(view: View) -> Move:
     skill, now = view.skill, view.screen.app
     apps = {skill.app} | {step.page.app for step in skill.walk() if step.page}
+    apps |= {page.app for page in skill.pages}
     been = [record.acting.app for record in view.run.steps_of(view.work.index)]
     last = next((app for app in reversed(been) if app in apps), skill.app if been else "")
     return reopen(view, last) if last and now not in (last, skill.app) else Pass()
