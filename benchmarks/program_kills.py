@@ -62,7 +62,8 @@ def kill(phone: VirtualPhone, home: Path, seed: int, write: int) -> tuple[bool, 
     phone.reset()
     delay = seed % 2 * random.Random(seed).uniform(0, crashes.LATEST_KILL)
     arguments = phone.address, home, seed, write, delay, TASK
-    child = multiprocessing.get_context("fork").Process(target=crashes.die_at, args=arguments)
+    # The sandbox's threads do not survive a fork.
+    child = multiprocessing.get_context("spawn").Process(target=crashes.die_at, args=arguments)
     child.start()
     child.join()
     with opened(phone, home, patience=1) as runner:

@@ -235,8 +235,7 @@ def run(query):
     assert phone.state()["apps"][SHOP]["orders"] == []
 
 
-@pytest.mark.skipif(os.name == "nt", reason="Windows cannot fork")
-@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no SIGKILL")
 @pytest.mark.usefixtures("sqlite_only")
 def test_a_killed_program_sends_each_of_its_messages_once(phone):
     home = Settings().home

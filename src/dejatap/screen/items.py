@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from dejatap.screen.bounds import Bounds
+from dejatap.screen.dials import wheels
 from dejatap.screen.element import Element
 from dejatap.screen.keeping import once_a_screen
 from dejatap.screen.screen import Screen
@@ -40,8 +41,11 @@ def items_by_element(screen: Screen) -> dict[Element, Item]:
         if (number := rendering.number(element)) is not None:
             parts[number].append(element)
     items: dict[Element, Item] = {}
+    chosen = {each.element: each.chosen.words for each in wheels(screen.elements, min(screen.size))}
     for number, element in rendering.elements.items():
-        items |= dict.fromkeys([element, *parts[number]], _item(element, parts[number]))
+        item = _item(element, parts[number])
+        item = replace(item, value=chosen[element]) if element in chosen else item
+        items |= dict.fromkeys([element, *parts[number]], item)
     return items
 
 
