@@ -5,15 +5,17 @@ needs `schemathesis` on PATH. Each part serves a console of its own, on the virt
 """
 
 import argparse
-import os
 import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
+from types import SimpleNamespace
+from unittest import mock
 from urllib.parse import quote
 
 from dejatap.devices.android.virtual import private_adb
@@ -23,6 +25,7 @@ from dejatap.runs.archive import Archive
 from dejatap.runs.events import Ended, Recalled, Started
 from dejatap.runs.order import Order
 from dejatap.settings import Saved, Settings
+from dejatap.setup import choices
 from tests.support.console import BUY, WIFI, chromium, serving
 from tests.support.endpoint import Endpoint
 
@@ -57,7 +60,7 @@ def lived_in(client, settings: Settings) -> dict[str, tuple[str, str]]:
     client.post("/skills", json={"yaml": edited}).raise_for_status()
     client.patch(f"/{skill}", json={"version": 1}).raise_for_status()
     with Saved.changing(settings.home) as saved:
-        saved.alerts["me"] = "json://127.0.0.1:9"
+        saved.alerts["me"] = "json://never.used.invalid"
     order = Order(task="打开好物，搜索帐篷", allow=("pay",), max_spend=60)
     # Twelve hours off, so that it is not due while the pages are looked at.
     cron = f"0 {(time.gmtime().tm_hour + 12) % 24} * * *"
@@ -143,29 +146,31 @@ def _median_ms(work, times: int = 7) -> float:
     return 1000 * statistics.median(once() for _ in range(times))
 
 
-# The set-up routes reach the address that they are given, so each is pointed at a mock instead.
-HOOKS = """
-import schemathesis
-
-@schemathesis.hook
-def before_call(context, case, kwargs):
-    body = case.body
-    if isinstance(body, dict) and case.path.startswith("/api/setup"):
-        own = {{"url": "json://{mock}", "address": "{mock}"}}
-        body |= {{name: own[name] for name in own if isinstance(body.get(name), str)}}
-        if case.path.endswith("model"):
-            body["base_url"] = "http://{mock}/v1"
-"""
+@contextmanager
+def only_a_mock() -> Iterator[None]:
+    """The set-up routes reach the address that they are given, so each gets a mock's instead."""
+    real = SimpleNamespace(**vars(choices))
+    with private_adb(), Endpoint(lambda _: "{}") as endpoint:
+        place = endpoint.root.partition("//")[2]
+        with mock.patch.multiple(
+            choices,
+            choose_model=lambda settings, **given: real.choose_model(
+                settings, **given | {"base_url": endpoint.url}
+            ),
+            save_address=lambda settings, name, _: real.save_address(
+                settings, name, f"json://{place}"
+            ),
+            pair=lambda _, code: real.pair(place, code),
+            connect=lambda _, settings: real.connect(place, settings),
+        ):
+            yield
 
 
 def fuzz(settings: Settings) -> bool:
-    with private_adb(), Endpoint(lambda _: "{}") as mock, serving(settings) as client:
-        hooks = settings.home / "hooks.py"
-        hooks.write_text(HOOKS.format(mock=mock.root.partition("//")[2]), encoding="utf-8")
+    with only_a_mock(), serving(settings) as client:
         taught = client.run(WIFI)
         # Half of the requests name a run or a skill that exists.
         (settings.home / "schemathesis.toml").write_text(
-            'hooks = "hooks"\n'
             f'[dictionaries.runs]\nvalues = ["{taught["run"]}"]\n'
             f'[dictionaries.skills]\nvalues = ["{taught["skill"]}"]\n'
             '[parameters]\n"path.run" = { dictionary = "runs", probability = 0.5 }\n'
@@ -177,8 +182,7 @@ def fuzz(settings: Settings) -> bool:
         command += ["--header", f"Authorization: Bearer {client.token}", "--max-examples", "25"]
         command += ["--checks", "not_a_server_error,response_schema_conformance,ignored_auth"]
         command += ["--phases", "coverage,fuzzing", "--request-timeout", "60"]
-        environment = os.environ | {"PYTHONPATH": str(settings.home)}
-        return subprocess.run(command, cwd=settings.home, env=environment).returncode == 0
+        return subprocess.run(command, cwd=settings.home).returncode == 0
 
 
 def main() -> None:
