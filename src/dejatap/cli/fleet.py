@@ -76,6 +76,7 @@ def worker(
     _need_sdk()
     import socket
 
+    from dejatap.agent.notifying import address_named
     from dejatap.fleet.bounds import Bounds
     from dejatap.fleet.machine import serve
     from dejatap.fleet.offer import Offer
@@ -88,7 +89,9 @@ def worker(
         devices=() if "all" in named else tuple(dict.fromkeys(named)),
         labels=tuple(label or ()),
         bounds=Bounds.of(secret, only_app, only_allow, max_spend),
-        notify=tuple(notify or ()),
+        notify=tuple(
+            each if ":" in each else address_named(each, settings) for each in notify or ()
+        ),
     )
 
     raise typer.Exit(_until_signalled(lambda leave: serve(settings, offer, say, leave)))

@@ -12,6 +12,7 @@ from dejatap.agent.run import Control
 from dejatap.cli import output
 from dejatap.cli.output import Piece, plain, say, translated
 from dejatap.runs import events as e
+from dejatap.runs.evidence import evidence_in_words
 from dejatap.runs.journal import Journal
 from dejatap.runs.result import Result
 
@@ -80,7 +81,8 @@ def show_result(result: Result, journal: Journal | None, aside: bool = False) ->
         text = answer if isinstance(answer, str) else json.dumps(answer, ensure_ascii=False)
         say(("Answer: ", "bold"), plain(text), aside=aside)
     if result.evidence:
-        say(("Evidence: ", "bold"), plain(" · ".join(result.evidence)), aside=aside)
+        told = evidence_in_words(result.evidence, journal, translated) if journal else None
+        say(("Evidence: ", "bold"), plain(" · ".join(told or result.evidence)), aside=aside)
     if result.reason:
         say(result.reason, aside=aside)
     if journal and not journal.is_over:

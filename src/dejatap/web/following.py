@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from dejatap.runs import events as e
 from dejatap.runs.archive import Archive, Listed
+from dejatap.runs.evidence import evidence_in_words
 from dejatap.runs.journal import Journal
 from dejatap.runs.result import step_of
 from dejatap.web import shapes
@@ -34,6 +35,7 @@ def run_of(archive: Archive, journal: Journal) -> shapes.Run:
     running = is_running(archive, journal)
     result, started = journal.result(), journal.events[0].at if journal.events else time.time()
     status = "running" if running else result.status
+    result.evidence = evidence_in_words(result.evidence, journal, said)
     listed = Listed(result, status, journal.device, started, journal.is_over)
     return shapes.Run(
         **dict(summary_of(archive, listed)),

@@ -8,6 +8,7 @@ from dejatap.errors import InputError
 from dejatap.memory.maps import AppMap
 from dejatap.runs import events as e
 from dejatap.runs.archive import Archive
+from dejatap.runs.evidence import evidence_in_words
 from dejatap.runs.journal import Journal, Record
 from dejatap.screen import Locator, Screen, Signature
 from dejatap.screen.title import title_of
@@ -73,7 +74,7 @@ def proof_of(journal: Journal) -> shapes.Proof:
     return shapes.Proof(
         run=journal.run,
         started=datetime.fromtimestamp(journal.events[0].at, UTC),
-        evidence=journal.result().evidence,
+        evidence=evidence_in_words(journal.result().evidence, journal, said),
         picture=last_picture(journal),
     )
 

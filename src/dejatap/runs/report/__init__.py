@@ -8,6 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from dejatap.language.catalogue import catalogue_for
 from dejatap.runs import events as e
+from dejatap.runs.evidence import evidence_in_words
 from dejatap.runs.journal import Journal
 from dejatap.runs.masking import Shareable
 from dejatap.runs.report.story import story_of
@@ -25,6 +26,7 @@ def report_html(journal: Journal, masked: bool = True, language: str = "en") -> 
         _=catalogue.translate,
         language=catalogue.language,
         result=run.result,
+        evidence=evidence_in_words(run.result.evidence, journal, catalogue.translate),
         answer=answer if isinstance(answer, str | None) else _pretty(answer),
         masked=masked,
         device=run.device,
