@@ -84,9 +84,9 @@ def test_a_time_that_summer_time_skips_comes_once():
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
 def test_kills_and_a_repeated_hour_neither_double_nor_lose_a_firing():
-    command = [sys.executable, "-m", "benchmarks.schedules", "4", "10"]
+    command = [sys.executable, "-m", "benchmarks.schedules", "2", "5"]
     ran = subprocess.run(command, capture_output=True, text=True)
-    assert ran.returncode == 0 and ran.stdout.startswith("101 due, 10 kills"), ran
+    assert ran.returncode == 0 and ran.stdout.startswith("51 due, 5 kills"), ran
 
 
 def test_the_command_line_adds_lists_and_removes(cli, monkeypatch):

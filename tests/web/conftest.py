@@ -56,9 +56,19 @@ def browser():
 
 
 @pytest.fixture
+def unwatched(page):
+    """Capturing the live screen is most of what an open page costs."""
+    page.route("**/api/screen?*", lambda route: None)
+    yield
+    page.unroute_all(behavior="ignoreErrors")
+
+
+@pytest.fixture
 def page(browser):
     """A tab that must meet no script error, break no policy and load nothing from elsewhere."""
-    page = browser.new_page(locale="en", viewport={"width": 1280, "height": 900})
+    page = browser.new_page(
+        locale="en", reduced_motion="reduce", viewport={"width": 1280, "height": 900}
+    )
     page.set_default_timeout(60_000)
     faults = []
     page.on("pageerror", lambda error: faults.append(error.message))

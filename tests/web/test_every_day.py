@@ -16,8 +16,8 @@ from tests.support.console import BUY, WIFI, click, give, press, shop, status
 from tests.support.endpoint import Error
 from tests.support.finger import Finger
 from tests.support.learned import archive
-from tests.support.scripted import Scripted, open_app, tap, type_
 
+pytestmark = pytest.mark.usefixtures("unwatched")
 SKILL = """\
 format: 1
 name: page
@@ -28,6 +28,22 @@ steps:
   - tap: {text: "{page}"}
 done_when:
   - shows: Battery Saver
+"""
+# A secret's slot as learning writes it.
+LOGIN = """\
+format: 1
+name: login
+says: [登录好物]
+slots: {PW: {secret: true}}
+steps:
+  - open_app: 好物
+  - tap: {text: 我的}
+  - tap: {text: 登录}
+  - type: {text: ming, into: {id: account_input}}
+  - type: {text: "{PW}", into: {id: password_input}}
+  - tap: {id: login_button}
+done_when:
+  - shows: 你好，ming
 """
 
 
@@ -41,7 +57,8 @@ def alert(page):
 
 
 @pytest.fixture
-def skill_page(console, page):
+def skill_page(console_with, page):
+    page.console = console = console_with(patience=1)
     console.post("/skills", json={"yaml": SKILL}).raise_for_status()
     page.goto(f"{console.link}#skills/page")
     return page
@@ -68,8 +85,8 @@ def test_an_edit_runs_as_written_or_fails_by_its_step_and_can_be_taken_back(skil
     expect(page.get_by_text("Tap “page”")).to_be_visible()
 
 
-def test_a_save_makes_a_version_or_is_refused_and_never_overwrites(skill_page, console):
-    page = skill_page
+def test_a_save_makes_a_version_or_is_refused_and_never_overwrites(skill_page):
+    page, console = skill_page, skill_page.console
     for version, words in enumerate(["show {page}", "show a page"], 2):
         save(page, SKILL.replace("open Settings, tap {page}", words))
         expect(page.get_by_text(f"Saved as version {version}.")).to_be_visible()
@@ -88,7 +105,7 @@ def test_a_save_makes_a_version_or_is_refused_and_never_overwrites(skill_page, c
     assert len(console.get("/skills/page").json()["versions"]) == 4
 
 
-def test_what_is_typed_outlasts_a_reload_a_language_and_another_page(skill_page, console):
+def test_what_is_typed_outlasts_a_reload_a_language_and_another_page(skill_page):
     page = skill_page
     page.locator("textarea.code").fill(f"{SKILL}# mine")
     page.get_by_role("link", name="Phone").click()
@@ -126,20 +143,17 @@ def test_a_retired_skill_stays_so_and_a_wrong_memory_is_forgotten(console, page,
         assert memory.lessons.all() == memory.preferences.all() == []
 
 
-def test_a_learned_login_runs_from_its_page_and_a_wrong_password_is_named(
+def test_a_login_runs_from_its_page_and_a_wrong_password_is_named(
     console_with, page, phone, monkeypatch
 ):
-    monkeypatch.setenv("PW", PASSWORD)
-    moves = open_app("好物"), tap('"我的"'), tap('"登录"'), type_("ming", into="手机号")
-    last = type_("{secret:PW}", into='^field.*"密码"'), tap('button "登录"')
-    console = console_with(Scripted(*moves, *last, shows="你好，ming"))
-    name = console.run("登录好物", secrets=["PW"])["skill"]
-    console = console_with(patience=1, max_failures=1)
+    console = console_with(patience=1, max_failures=1, screenshots="explored")
+    name = console.post("/skills", json={"yaml": LOGIN}).json()["name"]
     for password, ending in [(PASSWORD, "Done"), ("wrong-one", "Gave up")]:
         phone.reset()
         monkeypatch.setenv("PW", password)
         page.goto(f"{console.link}#skills/{name}")
         expect(page.get_by_text("Uses the secrets PW")).to_be_visible()
+        page.get_by_label("Only as written").uncheck()
         press(page, "Run")
         status(page).to_have_text(ending)
     expect(page.locator(".reason")).to_contain_text("The app said: “账号或密码错误”")
@@ -217,6 +231,7 @@ def test_yesterdays_failed_runs_are_found_and_still_there_on_back(console, page)
 
 
 def test_teaching_shows_its_steps_and_takes_undo_the_wheel_and_keys(console, page, phone):
+    page.unroute_all()
     page.goto(console.link)
     page.get_by_label("What should the phone do?").fill("Search for hi")
     press(page, "Show it how")

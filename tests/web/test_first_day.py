@@ -38,7 +38,7 @@ def assert_chinese(page):
 
 
 def test_a_model_is_set_up_and_a_scheduled_alert_arrives_with_no_model_call(
-    console_with, page, phone, monkeypatch, cli
+    console_with, page, unwatched, phone, monkeypatch, cli
 ):
     monkeypatch.delenv("DEJATAP_LEARN")
     monkeypatch.setattr(scheduler, "PERIOD", 0.5)

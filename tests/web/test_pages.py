@@ -36,6 +36,7 @@ def test_a_task_is_run_watched_and_charted(console, page, phone):
 
 
 @pytest.mark.parametrize(("choice", "orders"), [("Approve", 1), ("Deny", 0)])
+@pytest.mark.usefixtures("unwatched")
 def test_a_commit_waits_for_the_person(console, page, phone, choice, orders):
     page.goto(console.link)
     give(page, BUY)
@@ -47,6 +48,7 @@ def test_a_commit_waits_for_the_person(console, page, phone, choice, orders):
     assert len(shop(phone)["orders"]) == orders
 
 
+@pytest.mark.usefixtures("unwatched")
 def test_a_question_is_answered(console_with, page):
     heard = []
     script = Scripted(
@@ -62,6 +64,7 @@ def test_a_question_is_answered(console_with, page):
     assert "the one with the cog" in heard[0]
 
 
+@pytest.mark.usefixtures("unwatched")
 def test_a_reload_in_mid_run_loses_and_repeats_nothing(held, page):
     page.goto(held.link)
     give(page, "Show the network settings")
@@ -107,6 +110,7 @@ def test_taking_over_teaches_a_skill(console, page, phone):
     assert phone.state()["front"] == "com.android.settings"
 
 
+@pytest.mark.usefixtures("unwatched")
 def test_a_skill_is_written_mended_run_and_retired(console, page):
     page.goto(f"{console.link}#skills/")
     editor, broken = page.locator("textarea.code"), SKILL.replace("- tap:", "- tapp:")
@@ -131,6 +135,7 @@ def test_a_skill_is_written_mended_run_and_retired(console, page):
     assert console.get("/skills").json()[0]["retired"]
 
 
+@pytest.mark.usefixtures("unwatched")
 def test_markup_on_a_screen_stays_text(console_with, page):
     moves = open_app("Notes"), tap("New note"), type_(MARKUP, "Title"), tap("onerror")
     page.goto(console_with(Scripted(*moves, {"do": "ask", "text": MARKUP})).link)
