@@ -8,6 +8,7 @@ from dejatap.actions import entry, lists, scrolling, values
 from dejatap.actions.registry import Registry
 from dejatap.actions.scrolling import Direction
 from dejatap.actions.watch import Watch
+from dejatap.devices import scene_of
 from dejatap.devices.protocol import Key, Point
 from dejatap.errors import ActionError
 from dejatap.screen import Element, Screen
@@ -38,6 +39,11 @@ def open_app(watch: Watch, app: str) -> None:
         lambda now: now.app == found.package or now.app not in (before, ""), watch.patience
     ):
         raise ActionError(f"{app} did not come to the front.")
+
+
+@BUILTIN.action("a link of the task, in that app")
+def open_link(watch: Watch, url: str, app: str) -> None:
+    watch.send(scene_of(watch.device).open_link, url, watch.device.find_app(app).package)
 
 
 @BUILTIN.action("")

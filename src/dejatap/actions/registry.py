@@ -16,7 +16,7 @@ from dejatap.screen import Element
 # Words that a model's reply already uses for something else.
 RESERVED_NAMES = frozenset({"done", "fail", "ask", "person", "look"})
 # Built in since users' programs were first written, so an action of theirs takes its place.
-YIELDING_NAMES = frozenset({"set_value", "drag", "double_tap", "pinch", "clipboard"})
+YIELDING_NAMES = frozenset({"set_value", "drag", "double_tap", "pinch", "clipboard", "open_link"})
 RESERVED_ARGUMENTS = frozenset({"do", "commit", "choose", "compose", "returned"})
 Function = TypeVar("Function", bound=Callable[..., Any])
 _JSON_NAMES = {str: "text", int: "integer", float: "number", bool: "true|false"}

@@ -8,6 +8,7 @@ from dejatap.actions.call import Call
 from dejatap.actions.watch import names_in
 from dejatap.agent import moves
 from dejatap.agent.moves import Finish, Move, View, Wait, stuck
+from dejatap.agent import links
 from dejatap.agent.run import OutOfSteps, Run
 from dejatap.agent.state import MOST_IDLE, Cleared, Outcome, Pending, Work
 from dejatap.errors import ActionError
@@ -125,6 +126,9 @@ def _completed(call: Call, run: Run) -> Call:
         app = run.device.find_app(name)
         address = name if "/" in name else app.package
         update["args"] = {"app": app.icon or address if call.action == "open_app" else app.package}
+    if call.action == links.ACTION and links.is_ours(run.actions):
+        links.check(str(call.args.get("url")), run.order.task)
+        update["args"] = call.args | {"app": run.device.find_app(str(call.args.get("app"))).package}
     return call.model_copy(update=update)
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from dejatap.actions.builtin import BUILTIN
 from dejatap.actions.registry import Registry
 from dejatap.actions.secrets import Secrets
-from dejatap.agent import looping, notifying
+from dejatap.agent import links, looping, notifying
 from dejatap.agent.ending import see_through
 from dejatap.agent.intake import answered, without_secrets
 from dejatap.agent.looping import Lap
@@ -185,7 +185,7 @@ class Runner:
                     reasoner=reasoner,
                     memory=memory,
                     archive=self.archive,
-                    actions=notifying.with_notify(self.actions, order, secrets),
+                    actions=links.offered(notifying.with_notify(self.actions, order, secrets), order.task, device),
                     secrets=secrets,
                     control=control,
                 )

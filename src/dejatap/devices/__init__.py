@@ -5,11 +5,12 @@ from importlib.util import find_spec
 from dejatap.devices.android.adb import AdbServer
 from dejatap.devices.android.device import AndroidDevice
 from dejatap.devices.android.reach import reach
+from dejatap.devices.android.scene import Scene
 from dejatap.devices.protocol import App, Attached, Driver
-from dejatap.errors import SetupError
+from dejatap.errors import ActionError, SetupError
 from dejatap.settings import Settings
 
-__all__ = ["App", "Attached", "Driver", "list_devices", "open_device"]
+__all__ = ["App", "Attached", "Driver", "Scene", "has_scene", "list_devices", "open_device", "scene_of"]
 
 
 def open_device(spec: str | None, settings: Settings, *, resume: bool = False) -> Driver:
@@ -32,6 +33,16 @@ def _open_browser(url: str, settings: Settings) -> Driver:
     from dejatap.devices.browser.device import BrowserDevice
 
     return BrowserDevice(url, settings)
+
+
+def has_scene(device: Driver) -> bool:
+    return isinstance(device, AndroidDevice)
+
+
+def scene_of(device: Driver) -> Scene:
+    if not isinstance(device, AndroidDevice):
+        raise ActionError(f"That needs an Android phone, and {device.name} is none.")
+    return device.scene
 
 
 def list_devices(settings: Settings) -> list[Attached]:

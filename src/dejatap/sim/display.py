@@ -74,6 +74,8 @@ class Installed:
     german_label: str = ""
     more_icons: tuple[tuple[str, str], ...] = ()
     """Each further activity that the launcher lists, with its label."""
+    scheme: str = ""
+    """Of the links that it opens."""
 
     @property
     def activities(self) -> list[str]:
@@ -107,6 +109,11 @@ class Display(Protocol):
     def launch(self, package: str) -> None: ...
 
     def stop(self, package: str) -> None: ...
+
+    def clear(self, package: str) -> None:
+        """Stop the app and drop its data."""
+
+    def open_link(self, package: str, url: str) -> None: ...
 
     def take_toast(self) -> str | None:
         """The toast shown since the last call."""

@@ -134,6 +134,17 @@ class Handset:
             if package in self._system.apps and package != LAUNCHER:
                 self._system.stop(package)
 
+    def clear(self, package: str) -> None:
+        self.stop(package)
+        if package in self._system.apps and package != LAUNCHER:
+            self._system.apps[package].fields.clear()
+            self._system.apps[package].install()
+
+    def open_link(self, package: str, url: str) -> None:
+        with self._input():
+            self._system.launch(package)
+            self._system.front.follow(url)
+
     def take_toast(self) -> str | None:
         self._catch_up()
         toast, self._system.toast = self._system.toast, None

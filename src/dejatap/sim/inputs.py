@@ -10,7 +10,7 @@ from dejatap.sim.options import SimError
 
 FORMAT = 1
 NAMED_KEYS = {3: "home", 4: "back", 66: "enter"}
-TYPES = {"tap", "long_press", "swipe", "type", "key", "launch", "stop", *NAMED_KEYS.values()}
+TYPES = {"tap", "long_press", "swipe", "type", "key", "launch", "stop", "clear", "link", *NAMED_KEYS.values()}
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ class Input:
     package: str = ""
     activity: str = ""
     """Of a launch by any icon but the app's first."""
+    link: str = ""
 
     def apply(self, display: Display) -> bool:
         """False when text found no field."""
@@ -51,6 +52,10 @@ class Input:
                 display.launch(self.package)
             case "stop":
                 display.stop(self.package)
+            case "clear":
+                display.clear(self.package)
+            case "link":
+                display.open_link(self.package, self.link)
             case _:
                 display.key(self.code, self.ctrl)
         return True

@@ -261,6 +261,7 @@ class Phone:
         with self.lock:
             system = self.system.state() | {
                 "installed": sorted(self.installed()),
+                "permissions": {app: sorted(held) for app, held in self.system.permissions.items()},
                 "faults": self.mishaps.fired,
             }
             return self.display.state() | {"system": system}

@@ -114,6 +114,12 @@ class Recording:
     def stop(self, package: str) -> None:
         """No episode records one, so it always misses."""
 
+    def clear(self, package: str) -> None:
+        self.stop(package)
+
+    def open_link(self, package: str, url: str) -> None:
+        self.launch(package)
+
     def take_toast(self) -> str | None:
         return None
 

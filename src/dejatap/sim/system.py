@@ -66,6 +66,7 @@ class System:
         """Installed packages that have no screen of their own."""
         self.removed: set[str] = set()
         self.installs: list[str] = []
+        self.permissions: dict[str, set[str]] = {}
         self.processes: dict[int, Process] = {}
         self.ports: dict[int, Listener] = {}
         self.automation: str | None = None

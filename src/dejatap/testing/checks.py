@@ -1,32 +1,112 @@
 """Checks of a screen that need no model. Each gives what is wrong, or nothing."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from dejatap.errors import InputError
-from dejatap.screen import Element, Screen
+from dejatap.screen import Element, Screen, fold
 from dejatap.screen.obstacles import obstacle
 from dejatap.screen.text import says
 
 Check = Callable[[Screen], str]
+Words = str | re.Pattern[str]
 _FAULTS = ("error", "offline", "frozen", "crashed")
 
 
-def shows(text: str) -> Check:
-    return lambda screen: "" if screen.shows(text) else f"“{text}” does not show."
+def _among(texts: Sequence[str], words: Words) -> bool:
+    return says(texts, words) if isinstance(words, str) else any(map(words.search, texts))
 
 
-def absent(text: str) -> Check:
-    return lambda screen: _says_nothing(screen) or f"“{text}” shows." * screen.shows(text)
+def _quoted(words: Words) -> str:
+    return f"“{words}”" if isinstance(words, str) else f"/{words.pattern}/"
 
 
-def count(number: int, text: str) -> Check:
+def shows(words: Words) -> Check:
+    return lambda screen: f"{_quoted(words)} does not show." * (not _among(screen.texts(), words))
+
+
+def absent(words: Words) -> Check:
+    return lambda screen: (
+        _says_nothing(screen) or f"{_quoted(words)} shows." * _among(screen.texts(), words)
+    )
+
+
+def toasted(words: Words, heard: Callable[[], Sequence[str]]) -> Check:
     def check(screen: Screen) -> str:
-        found = sum(says([each.words], text) for each in screen.elements if _is_text(each))
-        if found != number:
-            return f"“{text}” shows {found} times, not {number}."
-        return _says_nothing(screen) if number == 0 else ""
+        toasts = heard()
+        if any(_among([toast], words) for toast in toasts):
+            return ""
+        others = f" The app said {', '.join(map(_quoted, toasts))}." if toasts else ""
+        return f"No toast said {_quoted(words)}.{others}"
 
     return check
+
+
+def in_front(app: str) -> Check:
+    return lambda screen: f"{app} is no longer in front; {screen.app} is." * (screen.app != app)
+
+
+@dataclass(frozen=True)
+class Elements:
+    """Those with this text and id: how many there are, and the state of each."""
+
+    of: Words | None
+    id: str | None
+    count: int | None
+    value: Words | None
+    enabled: bool | None
+    checked: bool | None
+    selected: bool | None
+
+    def __call__(self, screen: Screen) -> str:
+        found = [each for each in screen.elements if self._is_meant(each)]
+        name = " with ".join(
+            filter(None, [self.of and _quoted(self.of), self.id and f"the id {self.id}"])
+        )
+        name = name[0].upper() + name[1:]
+        if self.count not in (None, len(found)):
+            return f"{name} shows {len(found)} times, not {self.count}."
+        if not found:
+            return _says_nothing(screen) if self.count == 0 else f"{name} does not show."
+        faults = (fault for each in found for fault in self._faults(each, screen))
+        return " ".join(dict.fromkeys(f"{name} {fault}." for fault in faults))
+
+    def _is_meant(self, element: Element) -> bool:
+        if self.id and self.id not in (element.id, element.id.rpartition("/")[2]):
+            return False
+        if self.of is None:
+            return True
+        if self.id:
+            return _among([element.label], self.of)
+        if element.editable and self.value is not None:
+            return _among([element.hint, element.description], self.of)
+        return _is_text(element) and _among([element.words], self.of)
+
+    def _faults(self, element: Element, screen: Screen) -> list[str]:
+        # A caption has no state of its own: that belongs to the control around it.
+        around = [element, *element.ancestors()]
+        control = around[: next((n for n, e in enumerate(around) if e.clickable), 0) + 1]
+        switch = screen.switch_of(element) if self.checked is not None else None
+        states = {
+            "enabled": (self.enabled, all(each.enabled for each in control)),
+            "selected": (self.selected, any(each.selected for each in control)),
+            "checked": (self.checked, switch.checked if switch and switch.tells_state else None),
+        }
+        faults = [
+            f"does not tell whether it is {state}" if now is None else f"is {'not ' * wanted}{state}"
+            for state, (wanted, now) in states.items()
+            if wanted is not None and now != wanted
+        ]
+        held = element.value if element.editable else element.label
+        if self.value is not None and not _is_value(held, self.value):
+            said = "another text" if element.password else _quoted(held)
+            faults.append(f"holds {said}, not {_quoted(self.value)}")
+        return faults
+
+
+def _is_value(held: str, wanted: Words) -> bool:
+    return fold(held) == fold(wanted) if isinstance(wanted, str) else bool(wanted.search(held))
 
 
 def _is_text(element: Element) -> bool:
@@ -34,10 +114,6 @@ def _is_text(element: Element) -> bool:
     if element.editable or not element.words:
         return False
     return bool(element.text) or not any(inner.words for inner in list(element.walk())[1:])
-
-
-def in_front(app: str) -> Check:
-    return lambda screen: f"{app} is no longer in front; {screen.app} is." * (screen.app != app)
 
 
 def _says_nothing(screen: Screen) -> str:
@@ -51,14 +127,26 @@ def _says_nothing(screen: Screen) -> str:
 
 
 def checks_of(
-    shown: str | None, missing: str | None, number: int | None, of: str | None
+    shown: Words | None,
+    missing: Words | None,
+    toast: Words | None,
+    elements: Elements,
+    heard: Callable[[], Sequence[str]],
 ) -> list[Check]:
-    if (number is None) != (of is None):
-        raise InputError("count and of go together.", fix='Write expect(count=2, of="Remove").')
-    if any(text is not None and not text.strip() for text in (shown, missing, of)):
+    texts = (shown, missing, toast, elements.of, elements.id)
+    for given in (*texts, elements.value):
+        if not isinstance(given, str | re.Pattern | None):
+            raise InputError(f"{given!r} is no text.", fix="Give a text, or re.compile(…).")
+    if any(isinstance(text, str) and not text.strip() for text in texts):
         raise InputError("An empty text checks nothing.", fix="Give words from the screen.")
+    named = bool(elements.of or elements.id)
+    if not named and any(each is not None for each in vars(elements).values()):
+        raise InputError(
+            "A count, a state or a value needs of or id.", fix='Write expect(count=2, of="Remove").'
+        )
     return [
         *([shows(shown)] if shown else []),
         *([absent(missing)] if missing else []),
-        *([count(number, of)] if number is not None and of else []),
+        *([toasted(toast, heard)] if toast else []),
+        *([elements] if named else []),
     ]

@@ -14,6 +14,7 @@ from dejatap.devices.android.channels.uiautomator import UiautomatorChannel
 from dejatap.devices.android.display import Display
 from dejatap.devices.android.keys import CODES, send_input
 from dejatap.devices.android.reach import Reached, mend
+from dejatap.devices.android.scene import Scene
 from dejatap.devices.protocol import App, Key, Point
 from dejatap.errors import ActionError, DeviceLost, InputError
 from dejatap.screen import Element, Screen
@@ -37,6 +38,7 @@ class AndroidDevice:
         self.address = reached.link.serial
         self.link = reached.link
         self.display = Display(self.link)
+        self.scene = Scene(self.link)
         self._release = reached.release
         self._home = settings.home
         self._names: list[str] = (

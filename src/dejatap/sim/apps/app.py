@@ -24,6 +24,7 @@ class App:
     language = "zh"
     german_label = ""
     preinstalled = False
+    scheme = ""
     skeleton = False
     """A loading page shows grey blocks, with no spinner and no word."""
 
@@ -33,6 +34,8 @@ class App:
         self.covers: list[Page] = []
         self.fields: dict[str, Field] = {}
         self.running = self.frozen = False
+        self.defects: set[str] = set()
+        """Mistakes of its programmers, for a tester's suite to find."""
         self.install()
 
     def install(self) -> None:
@@ -41,6 +44,9 @@ class App:
     def home(self) -> None:
         """Open the first page."""
         raise NotImplementedError
+
+    def follow(self, url: str) -> None:
+        """Open the page that a link of its scheme names."""
 
     def truth(self) -> dict[str, Any]:
         return {}
@@ -58,6 +64,7 @@ class App:
             self.english_label,
             self.preinstalled,
             self.german_label,
+            scheme=self.scheme,
         )
 
     def by_version(self, first: T, second: T) -> T:

@@ -12,7 +12,7 @@ from dejatap.sim.apps.feed import Feed
 from dejatap.sim.apps.goods import Item
 from dejatap.sim.apps.settings import Settings
 from dejatap.sim.apps.shop import Shop
-from dejatap.sim.apps.store import Store
+from dejatap.sim.apps.store import DEFECTS, Store
 from dejatap.sim.apps.system import System
 
 A = TypeVar("A", bound=App)
@@ -78,6 +78,13 @@ def coupon(system: System, on: bool = True) -> None:
         shop.offer_coupon()
 
 
+def plant(system: System, defect: str) -> None:
+    """Give 好物 a bug, which outlasts the clearing of its data."""
+    if defect not in DEFECTS:
+        raise ValueError(f"There is no defect {defect!r}. Choose from: {', '.join(DEFECTS)}.")
+    _app(system, Shop.package, Shop).defects.add(defect)
+
+
 def new_day(system: System) -> None:
     _app(system, Shop.package, Shop).check_ins = 0
 
@@ -109,6 +116,7 @@ CONTROLS: dict[str, Callable[..., None]] = {
             inject,
             age_feed,
             coupon,
+            plant,
             new_day,
             set_switch,
             lock,

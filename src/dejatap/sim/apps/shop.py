@@ -5,11 +5,14 @@ Search: `search_bar`, `search_input`, 搜索; the results show the query and 筛
 我的订单 and 登录 (any account, `PASSWORD`). Version 2 puts the search bar under the banner as
 `home_query`, has 取消 where 搜索 was (Enter submits), renames 去结算 to 选好了 and 立即签到 to
 领今日积分, and swaps the buttons of a details page.
+
+Links: `haowu://cart`, `check-in`, `login`, `orders` and `search?q=QUERY`.
 """
 
 from collections.abc import Callable
 from functools import partial
 from typing import Any
+from urllib.parse import parse_qs, urlsplit
 
 from dejatap.sim.apps import goods
 from dejatap.sim.apps.app import App
@@ -48,6 +51,7 @@ class Shop(Store):
     english_label = "Haowu"
     activity = ".ui.Splash"
     accent = "#ff5a2b"
+    scheme = "haowu"
 
     def install(self) -> None:
         super().install()
@@ -86,6 +90,18 @@ class Shop(Store):
         self.open("home", build, loads=True)
         if self.coupon_due:
             self.offer_coupon()
+
+    def follow(self, url: str) -> None:
+        link = urlsplit(url)
+        pages: dict[str, Act] = {
+            "cart": self.open_cart,
+            "check-in": self._check_in,
+            "login": self._login,
+            "orders": self.open_orders,
+            "search": partial(self._results, parse_qs(link.query).get("q", [""])[0]),
+        }
+        self.go_home()
+        pages.get(link.netloc, self.go_home)()
 
     def offer_coupon(self) -> None:
         close = partial(self.system.close, "coupon")
@@ -157,7 +173,7 @@ class Shop(Store):
                 "销量": lambda item: -item.sold,
                 "价格": self.cost,
             }
-            show(sorted(items, key=keys[name]))
+            show(sorted(items, key=keys[name], reverse="wrong_order" in self.defects))
 
         def show(shown: list[Item]) -> None:
             items[:], scroll.offset = shown, 0
@@ -228,7 +244,8 @@ class Shop(Store):
         def build() -> View:
             label = "今日已签到" if self.check_ins else self.by_version("立即签到", "领今日积分")
             go = button(label, check_in, self.accent, id="do_check_in", enabled=not self.check_ins)
-            points = heading(f"我的积分 {120 + 5 * self.check_ins}", id="points")
+            earned = 0 if "no_points" in self.defects else 5 * self.check_ins
+            points = heading(f"我的积分 {120 + earned}", id="points")
             return column(self.title_bar("每日签到"), card(points, go, center=True, h=200))
 
         self.open("check_in", build, loads=True)
@@ -257,7 +274,7 @@ class Shop(Store):
 
         def submit() -> None:
             nonlocal problem
-            if account.value and password.value == PASSWORD:
+            if account.value and (password.value == PASSWORD or "any_password" in self.defects):
                 self.account = account.value
                 self.back()
             else:

@@ -31,6 +31,12 @@ from dejatap.sim.ui.widgets import (
 )
 
 
+DEFECTS = (
+    *("wrong_total", "missing_row", "crash", "disabled_button", "error_toast"),
+    *("wrong_badge", "stuck_tick", "wrong_order", "no_points", "any_password"),
+)
+
+
 @dataclass
 class Order:
     number: str
@@ -96,11 +102,14 @@ class Store(App):
             del self.cart[item]
 
     def add_and_say(self, item: Item) -> None:
+        if "error_toast" in self.defects:
+            self.system.say("Error 500")
+            return
         self.add(item)
         self.system.say(self.word("added"))
 
     def cart_icon(self, **more: Any) -> View:
-        count = sum(self.cart.values())
+        count = sum(self.cart.values()) * (2 if "wrong_badge" in self.defects else 1)
         badge = note(str(count), color=RED, id="cart_count") if count else None
         return row(icon("cart"), badge, tap=self.open_cart, id="cart", **more)
 
@@ -112,18 +121,20 @@ class Store(App):
             empty = None if self.cart else card(note(self.word("empty_cart")), center=True, h=160)
             go = partial(self.checkout, chosen, from_cart=True)
             label = self.word(self.by_version("checkout", "checkout_2"))
+            listed = list(self.cart)[: 1 if "missing_row" in self.defects else None]
+            ready = bool(chosen) and "disabled_button" not in self.defects
             return column(
                 self.title_bar(self.word("cart")),
-                recycler(scroll, list(self.cart), 96, self._cart_row, empty),
+                recycler(scroll, listed, 96, self._cart_row, empty),
                 self._total_bar(
-                    chosen, button(label, go, self.accent, id="checkout", enabled=bool(chosen))
+                    chosen, button(label, go, self.accent, id="checkout", enabled=ready)
                 ),
             )
 
         self.open("cart", build, loads=True)
 
     def _cart_row(self, item: Item) -> View:
-        tick = partial(self.unticked.symmetric_difference_update, {item})
+        tick = partial(self.unticked.symmetric_difference_update, set() if "stuck_tick" in self.defects else {item})
         stepper = row(
             text(self.money(self.cost(item)), color=RED, grow=1, id="price"),
             icon("－", partial(self.add, item, -1), id="minus", size=16),
@@ -141,7 +152,8 @@ class Store(App):
         )
 
     def _total_bar(self, basket: dict[Item, int], go: View) -> View:
-        total = self.money(sum(self.cost(item) * count for item, count in basket.items()))
+        cents = sum(self.cost(item) * count for item, count in basket.items())
+        total = self.money(cents + 100 * (bool(basket) and "wrong_total" in self.defects))
         amount = text(total, color=RED, size=18, id="total")
         return bar(text(self.word("total")), amount, space(), go, pad=(16, 0))
 
@@ -211,6 +223,8 @@ class Store(App):
         self.open("paid", lambda: view, loads=True, instead=("payment", "paid"))
 
     def open_orders(self) -> None:
+        if "crash" in self.defects:
+            self.system.stop(self.package)
         scroll = Scroll()
 
         def build() -> View:

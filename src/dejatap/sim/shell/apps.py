@@ -16,6 +16,11 @@ _INTENT_FLAGS = ("-a", "-c", "-d", "-n", "-p", "-f", "-t", "--user")
 _RESOLVED = "priority=0 preferredOrder=0 match=0x108000 specificIndex=-1 isDefault=true"
 _HANDLERS = {"android.settings.SETTINGS": "com.android.settings"}
 _HOME = "android.intent.category.HOME"
+_VIEW = "android.intent.action.VIEW"
+# What every invented app's manifest asks for.
+_REQUESTED = {
+    f"android.permission.{name}" for name in ("CAMERA", "ACCESS_FINE_LOCATION", "POST_NOTIFICATIONS")
+}
 
 
 def component(package: str, activity: str) -> str:
@@ -29,6 +34,8 @@ def _launchable(call: Call) -> dict[str, Installed]:
 
 def am(call: Call) -> int:
     match call.args[0]:
+        case "start" | "start-activity" if call.option("-a") == _VIEW and not call.option("-n"):
+            return _view(call)
         case "start" | "start-activity":
             return _start(call)
         case "force-stop" | "kill":
@@ -39,6 +46,17 @@ def am(call: Call) -> int:
         case "get-current-user":
             return call.say("0")
     return call.fail(f"Unknown command: {call.args[0]}", status=255)
+
+
+def _view(call: Call) -> int:
+    url, only = call.option("-d"), call.option("-p")
+    intent = f"Intent {{ act={_VIEW} dat={url}{f' pkg={only}' * bool(only)} }}"
+    call.say(f"Starting: {intent}")
+    for package, app in _launchable(call).items():
+        if app.scheme and url.startswith(f"{app.scheme}:") and only in ("", package):
+            call.phone.deliver(Input("link", "am", package=package, link=url))
+            return 0
+    return call.fail(f"Error: Activity not started, unable to resolve {intent}", status=0)
 
 
 def _start(call: Call) -> int:
@@ -111,12 +129,39 @@ def pm(call: Call) -> int:
             return call.say("Success")
         case "uninstall":
             return call.fail("Failure [DELETE_FAILED_INTERNAL_ERROR]")
-        case "clear" if package in apps:
-            call.phone.deliver(Input("stop", "am", package=package))
-            return call.say("Success")
+        case "clear":
+            return _clear(call, package)
         case "grant" | "revoke":
-            return 0
+            return _permit(call, *call.args[-2:])
     return call.fail(f"Unknown command: {call.args[0]}", status=255)
+
+
+def _clear(call: Call, package: str) -> int:
+    if package not in call.phone.installed():
+        return call.fail("Failed")
+    call.phone.deliver(Input("clear", "am", package=package))
+    call.phone.system.permissions.pop(package, None)
+    return call.say("Success")
+
+
+def _permit(call: Call, package: str, permission: str) -> int:
+    verb, system = call.args[0], call.phone.system
+    thrown = ""
+    if package not in call.phone.installed():
+        thrown = f"IllegalArgumentException: Unknown package: {package}"
+    elif permission not in _REQUESTED and package not in system.tools:
+        thrown = f"SecurityException: Package {package} has not requested permission {permission}"
+    if thrown:
+        heading = f"Exception occurred while executing '{verb}':"
+        return call.fail("", heading, f"java.lang.{thrown}", status=255)
+    held = system.permissions.setdefault(package, set())
+    if verb == "grant":
+        held.add(permission)
+    elif permission in held:
+        held.remove(permission)
+        # Android kills an app that loses a permission.
+        call.phone.deliver(Input("stop", "am", package=package))
+    return 0
 
 
 def _list(call: Call, apps: list[Installed]) -> int:
