@@ -21,7 +21,9 @@ def add_to_cart(phone, query):
 
 
 def prices(phone):
-    return [float(text[1:]) for text in phone.screen.texts() if re.fullmatch(r"¥[\d.]+", text)]
+    """The app draws a price's sign, yuan and cents apart."""
+    shown = (each.label.replace(" ", "") for each in phone.screen.elements if each.id.endswith("/price"))
+    return [float(text[1:]) for text in shown if re.fullmatch(r"¥[\d.]+", text)]
 
 
 def test_search(phone):
@@ -96,5 +98,5 @@ def test_a_wrong_password_is_refused(phone):
 def test_orders_show_sideways(phone):
     phone.set_permissions(SHOP, {"POST_NOTIFICATIONS": True})
     phone.rotate("landscape")
-    phone.open_link("haowu://orders")
+    phone.open_link("haowu://orders", SHOP)
     phone.expect(shows="我的订单", timeout=5)

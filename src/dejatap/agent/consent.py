@@ -6,9 +6,8 @@ from decimal import Decimal
 from dejatap import guard
 from dejatap.actions.call import Call
 from dejatap.actions.watch import names_in
-from dejatap.agent import moves
+from dejatap.agent import links, moves
 from dejatap.agent.moves import Finish, Move, View, Wait, stuck
-from dejatap.agent import links
 from dejatap.agent.run import OutOfSteps, Run
 from dejatap.agent.state import MOST_IDLE, Cleared, Outcome, Pending, Work
 from dejatap.errors import ActionError

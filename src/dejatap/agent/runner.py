@@ -185,7 +185,9 @@ class Runner:
                     reasoner=reasoner,
                     memory=memory,
                     archive=self.archive,
-                    actions=links.offered(notifying.with_notify(self.actions, order, secrets), order.task, device),
+                    actions=links.offered(
+                        notifying.with_notify(self.actions, order, secrets), order.task, device
+                    ),
                     secrets=secrets,
                     control=control,
                 )

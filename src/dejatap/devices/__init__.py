@@ -10,7 +10,16 @@ from dejatap.devices.protocol import App, Attached, Driver
 from dejatap.errors import ActionError, SetupError
 from dejatap.settings import Settings
 
-__all__ = ["App", "Attached", "Driver", "Scene", "has_scene", "list_devices", "open_device", "scene_of"]
+__all__ = [
+    "App",
+    "Attached",
+    "Driver",
+    "Scene",
+    "has_scene",
+    "list_devices",
+    "open_device",
+    "scene_of",
+]
 
 
 def open_device(spec: str | None, settings: Settings, *, resume: bool = False) -> Driver:

@@ -17,7 +17,9 @@ def refusal(
     if not allowed:
         return None
     confined = f"This run may use only {', '.join(sorted(apps))}"
-    if call.action in ("open_app", "close_app") or (call.action == "open_link" and "app" in call.args):
+    if call.action in ("open_app", "close_app") or (
+        call.action == "open_link" and "app" in call.args
+    ):
         app = str(call.args.get("app", ""))
         return None if fold(app) in allowed else Refuse(f"{confined}, not {app}.")
     if call.action not in ON_SCREEN or fold(screen.app) in allowed:

@@ -10,7 +10,18 @@ from dejatap.sim.options import SimError
 
 FORMAT = 1
 NAMED_KEYS = {3: "home", 4: "back", 66: "enter"}
-TYPES = {"tap", "long_press", "swipe", "type", "key", "launch", "stop", "clear", "link", *NAMED_KEYS.values()}
+TYPES = {
+    "tap",
+    "long_press",
+    "swipe",
+    "type",
+    "key",
+    "launch",
+    "stop",
+    "clear",
+    "link",
+    *NAMED_KEYS.values(),
+}
 
 
 @dataclass(frozen=True)

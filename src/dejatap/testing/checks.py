@@ -94,7 +94,9 @@ class Elements:
             "checked": (self.checked, switch.checked if switch and switch.tells_state else None),
         }
         faults = [
-            f"does not tell whether it is {state}" if now is None else f"is {'not ' * wanted}{state}"
+            f"does not tell whether it is {state}"
+            if now is None
+            else f"is {'not ' * wanted}{state}"
             for state, (wanted, now) in states.items()
             if wanted is not None and now != wanted
         ]

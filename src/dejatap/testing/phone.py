@@ -141,6 +141,7 @@ class Phone:
             front = package or watch.still().app
             if watch.device.app_labels(front):
                 self._opened[front] = None
+                self._front = front
 
     def set_permissions(self, app: str, permissions: Mapping[str, bool]) -> None:
         """Grant or revoke each, such as `{"CAMERA": True}`."""

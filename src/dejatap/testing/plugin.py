@@ -13,7 +13,11 @@ if TYPE_CHECKING:
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("dejatap", "the phone fixture")
-    group.addoption("--dejatap-device", metavar="DEVICE", help="An adb serial, HOST:PORT or sim; several, with commas, for pytest-xdist.")
+    group.addoption(
+        "--dejatap-device",
+        metavar="DEVICE",
+        help="An adb serial, HOST:PORT or sim; or several, with commas.",
+    )
     group.addoption("--dejatap-model", metavar="MODEL", help="A model, such as openai:gpt-5.")
     group.addoption(
         "--dejatap-replay-only",

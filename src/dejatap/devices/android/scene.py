@@ -60,7 +60,9 @@ class Scene:
             raise InputError(f"{way!r} is no way to turn.", fix=f"Use {', '.join(ROTATIONS)}.")
         for name, value in (("accelerometer_rotation", 0), ("user_rotation", ROTATIONS[way])):
             before = self._link.shell(f"settings get system {name}")
-            self._changes.note(name, f"settings put system {name} {int(before) if before.isdecimal() else 0}")
+            self._changes.note(
+                name, f"settings put system {name} {int(before) if before.isdecimal() else 0}"
+            )
             if failure := self._link.failure(f"settings put system {name} {value}"):
                 raise ActionError(f"The display did not turn: {failure}")
 

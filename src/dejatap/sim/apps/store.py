@@ -30,7 +30,6 @@ from dejatap.sim.ui.widgets import (
     text,
 )
 
-
 DEFECTS = (
     *("wrong_total", "missing_row", "crash", "disabled_button", "error_toast"),
     *("wrong_badge", "stuck_tick", "wrong_order", "no_points", "any_password"),
@@ -134,7 +133,10 @@ class Store(App):
         self.open("cart", build, loads=True)
 
     def _cart_row(self, item: Item) -> View:
-        tick = partial(self.unticked.symmetric_difference_update, set() if "stuck_tick" in self.defects else {item})
+        tick = partial(
+            self.unticked.symmetric_difference_update,
+            set() if "stuck_tick" in self.defects else {item},
+        )
         stepper = row(
             text(self.money(self.cost(item)), color=RED, grow=1, id="price"),
             icon("－", partial(self.add, item, -1), id="minus", size=16),

@@ -19,7 +19,8 @@ _HOME = "android.intent.category.HOME"
 _VIEW = "android.intent.action.VIEW"
 # What every invented app's manifest asks for.
 _REQUESTED = {
-    f"android.permission.{name}" for name in ("CAMERA", "ACCESS_FINE_LOCATION", "POST_NOTIFICATIONS")
+    f"android.permission.{name}"
+    for name in ("CAMERA", "ACCESS_FINE_LOCATION", "POST_NOTIFICATIONS")
 }
 
 
