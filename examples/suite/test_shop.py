@@ -21,9 +21,9 @@ def add_to_cart(phone, query):
 
 
 def prices(phone):
-    """The app draws a price's sign, yuan and cents apart."""
-    shown = (each.label.replace(" ", "") for each in phone.screen.elements if each.id.endswith("/price"))
-    return [float(text[1:]) for text in shown if re.fullmatch(r"¥[\d.]+", text)]
+    """The app draws a price's yuan and cents apart."""
+    parts = (e.text for e in phone.screen.elements if e.id.endswith(("price_whole", "price_cents")))
+    return [float(price) for price in re.findall(r"\d+\.\d\d", "".join(parts))]
 
 
 def test_search(phone):

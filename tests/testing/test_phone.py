@@ -108,7 +108,7 @@ def test_a_sentence_is_kept_as_a_program_only_if_it_can_fail(session, phone):
 
 
 def test_a_program_commits_in_ci_only_with_its_traces(session, phone, tmp_path):
-    task = MESSAGE.worded(MESSAGE.values[0])
+    task = MESSAGE.task(MESSAGE.values[0])
     tester = session(sending(SENDING))
     tester.run(task, allow=["send"])
     tester.put_away()

@@ -28,6 +28,7 @@ from dejatap.runs.journal import Journal
 from dejatap.runs.order import Order
 from dejatap.runs.result import Result
 from dejatap.screen import Screen
+from dejatap.skills.replay.seeing import is_launcher
 from dejatap.testing import checks, sentences
 from dejatap.testing.checks import Words
 from dejatap.testing.failing import plainly
@@ -138,10 +139,11 @@ class Phone:
             before = watch.screen
             watch.send(scene_of(watch.device).open_link, url, package)
             watch.changed_from(before)
-            front = package or watch.still().app
-            if watch.device.app_labels(front):
-                self._opened[front] = None
-                self._front = front
+            landed = watch.still().app
+            if watch.device.app_labels(package or landed):
+                self._opened[package or landed] = None
+            # A crash leaves the home screen, where a permission's dialog would not.
+            self._front = package if landed == package or is_launcher(landed) else ""
 
     def set_permissions(self, app: str, permissions: Mapping[str, bool]) -> None:
         """Grant or revoke each, such as `{"CAMERA": True}`."""
