@@ -125,7 +125,11 @@ def test_a_program_commits_in_ci_only_with_its_traces(session, phone, tmp_path):
 
 @pytest.mark.parametrize(
     ("url", "only_apps", "opened"),
-    [("haowu://cart", [], True), ("haowu://cart?to=x", [], False), ("haowu://cart", ["美味"], False)],
+    [
+        ("haowu://cart", [], True),
+        ("haowu://cart?to=x", [], False),
+        ("haowu://cart", ["美味"], False),
+    ],
 )
 def test_a_model_opens_only_the_tasks_link_in_an_allowed_app(
     agent_with, phone, url, only_apps, opened
