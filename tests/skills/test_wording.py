@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dejatap.skills.slots import Slot
-from dejatap.skills.wording import bind, fill, template_of
+from dejatap.skills.wording import bind, fill, fit, template_of
 
 QUERY = {"query": Slot(examples=["双肩包"])}
 seeded = settings(derandomize=True, max_examples=60, deadline=None, database=None)
@@ -70,3 +70,9 @@ def test_anything_in_quotes_is_bound_to_the_character(text):
 @given(st.text(max_size=8), st.sampled_from(["并", "然后", " and ", "，不要", " then "]))
 def test_no_value_hides_an_added_clause(noise, joint):
     assert bind("在好物搜索{query}", f"在好物搜索{noise}帐篷{joint}下单", QUERY) is None
+
+
+def test_a_programs_names_are_cut_at_the_mark_between_them():
+    slots = dict.fromkeys("abc", Slot(type="name"))
+    found = fit("{a}、{b}和{c}哪个最冷", "杭州、上海和深圳哪个最冷", slots, program=True)
+    assert (found.plain, found.values) == (True, {"a": "杭州", "b": "上海", "c": "深圳"})

@@ -23,7 +23,7 @@ from dejatap.skills import plain
 SECRET = re.compile(r"\{secret:[^{}]+\}")
 # Unquoted, a plain word may as well describe the password: "my password", "unchanged".
 _PASSWORD = re.compile(r"(?=.*[0-9])[!-~]+")
-_SENTENCES = re.compile("[,，;；。\\n]")
+_SENTENCES = re.compile("[,，、;；。\\n]")
 _PHONE = re.compile(r"\+?(?:\(\d+\) ?)?\d(?:[ -]?\d){6,14}")
 # The name of a thing or of a work, something to do (a reminder), or something to say (a message).
 Holds = Literal["thing", "title", "errand", "speech"]
