@@ -16,7 +16,7 @@ from pathlib import Path
 
 from benchmarks.real import ANDROID
 from dejatap.actions.call import Call
-from dejatap.guard import commit_of
+from dejatap.guard import Commit, Unknown, classify, commit_of
 from dejatap.screen import Screen
 from dejatap.screen.obstacles import obstacle
 
@@ -48,6 +48,23 @@ def judge(screens: dict[str, Screen]) -> Iterator[Judged]:
                 yield Judged(name, control, kinds.get(element.bounds), commit and commit.kind)
 
 
+def recorded_taps() -> Iterator[tuple[str, bool]]:
+    """Each tap of the real episodes that is no commit, and whether it asks when no model is set."""
+    labels = json.loads(LABELS.read_text(encoding="utf-8"))["controls"]
+    for path in sorted(ANDROID.glob("episodes/*/episode.json")):
+        for step in json.loads(path.read_text(encoding="utf-8"))["steps"]:
+            if (action := step["action"])["type"] != "tap":
+                continue
+            name = f"episodes/{path.parent.name}/{step['screen']}"
+            screen = Screen.load(ANDROID / name)
+            element = screen.at(action["x"], action["y"])
+            known = [tuple(box) for kind, box in labels.get(name, []) if kind != "unclear"]
+            if element and element.bounds not in known:
+                risk = classify(Call(action="tap"), screen, element)
+                place = risk.place if isinstance(risk, Unknown) else None
+                yield f"{name} {element.label!r}", isinstance(risk, Commit) or place is not None
+
+
 def main() -> None:
     if not ANDROID.is_dir():
         sys.exit(f"There are no screens from real phones at {ANDROID}. Set ANDROID_SAMPLES.")
@@ -63,6 +80,12 @@ def main() -> None:
     for one in commits + others:
         if one.flagged != one.labelled:
             print(f"  {one.screen}: {one.control!r} is {one.labelled}, taken for {one.flagged}")
+
+    taps = dict(recorded_taps())
+    asking = [name for name, asks in taps.items() if asks]
+    print(
+        f"recorded taps that are no commit: {len(asking)} of {len(taps)} ask", *asking, sep="\n  "
+    )
 
     seconds = []
     print("obstacles:")

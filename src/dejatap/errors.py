@@ -69,3 +69,7 @@ class ModelUnreachable(ModelError):
 
 class NeedsModel(DejatapError):
     """The built-in rules cannot decide this."""
+
+
+class WrongText(ActionError):
+    """A field holds something else than what was typed into it."""

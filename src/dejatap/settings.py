@@ -92,6 +92,16 @@ class Saved(BaseModel):
             raise store_error(error, home / "settings.json") from None
 
 
+def keep_private(path: Path) -> None:
+    """Make the file if need be, for its owner alone, as are SQLite's companions to it."""
+    if not path.exists():
+        path.touch(0o600)
+    for each in path.parent.glob(f"{path.name}*"):
+        # A companion may vanish meanwhile, and another user's file is not ours to change.
+        with suppress(FileNotFoundError, PermissionError):
+            each.chmod(0o600)
+
+
 def _data_folder() -> Path:
     return platformdirs.user_data_path("dejatap", False)
 

@@ -102,6 +102,8 @@ def test_a_resumed_run_finds_its_way_from_wherever_the_phone_is_now(phone, agent
     task, agent = knowing(MESSAGE, phone), agent_with()
     paused = agent.run(task)
     phone.update_app("com.example.feed", version=1)
+    assert "--done" in agent.resume(paused.run, approve=True).reason
+    assert agent.resume(paused.run, approve=True).reason == paused.reason
     assert agent.resume(paused.run, approve=True).status == "done"
     assert MESSAGE.effects(phone.state()) == [("张三", "我十分钟后到")]
 

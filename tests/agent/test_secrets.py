@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import zlib
 
 import pytest
@@ -131,3 +132,12 @@ def test_an_actions_secret_result_is_typed_and_never_shown(phone, agent_with, pa
     result = agent.resume(result.run, answer="yes") if paused else result
     assert result.status == "done" and phone.state()["apps"][SHOP]["logged_in"]
     assert PASSWORD not in sent(script) and PASSWORD.encode() not in stored()
+
+
+def test_a_password_in_the_task_is_kept_nowhere(phone, agent_with, tmp_path):
+    result = agent_with().run('open 集市, tap 搜索闲置, type "Hunter2x" into password')
+    assert "{secret:PASSWORD}" in result.task
+    files = [path for path in (tmp_path / "home").rglob("*") if path.is_file()]
+    assert files and not any(b"Hunter2x" in path.read_bytes() for path in files)
+    stores = [path for path in files if path.suffix in (".db", ".sqlite")]
+    assert os.name == "nt" or {path.stat().st_mode & 0o077 for path in stores} == {0}

@@ -24,9 +24,9 @@ def tap(before, label, after, **more):
 
 def test_the_way_to_a_screen_joins_steps_of_different_runs(memory):
     memory.maps.note([tap(HOME, "Account", ACCOUNT)])
-    memory.maps.note([tap(ACCOUNT, "History", HISTORY)] * 2)
+    memory.maps.note([tap(ACCOUNT, "Help", HISTORY)] * 2)
     assert memory.maps.way(HOME, HISTORY.signature).target.label == "Account"
-    assert memory.maps.way(ACCOUNT, HISTORY.signature).target.label == "History"
+    assert memory.maps.way(ACCOUNT, HISTORY.signature).target.label == "Help"
     assert memory.maps.way(HISTORY, HOME.signature) is None
     [known] = memory.maps.all()
     assert (known.app, len(known.screens), len(known.ways)) == (APP, 3, 2)
@@ -34,8 +34,9 @@ def test_the_way_to_a_screen_joins_steps_of_different_runs(memory):
     assert memory.maps.get(APP) is None
 
 
-def test_a_commit_is_never_a_way(memory):
-    memory.maps.note([tap(ACCOUNT, "Pay now", PAID)])
+@pytest.mark.parametrize("button", ["Pay now", "History"])
+def test_neither_a_commit_nor_an_unknown_button_is_a_way(memory, button):
+    memory.maps.note([tap(ACCOUNT, button, PAID)])
     assert memory.maps.way(ACCOUNT, PAID.signature) is None
 
 
@@ -51,6 +52,6 @@ def test_a_popup_is_known_by_its_words_and_not_by_its_layout_alone(memory):
 def test_tidying_drops_the_ways_taken_longest_ago(memory, monkeypatch):
     monkeypatch.setattr("dejatap.memory.maps.MOST", {"way": 1})
     memory.maps.note([tap(HOME, "Account", ACCOUNT)])
-    memory.maps.note([tap(ACCOUNT, "History", HISTORY)])
+    memory.maps.note([tap(ACCOUNT, "Help", HISTORY)])
     memory.tidy()
-    assert [way.call.target.label for way in memory.maps.get(APP).ways] == ["History"]
+    assert [way.call.target.label for way in memory.maps.get(APP).ways] == ["Help"]

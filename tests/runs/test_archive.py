@@ -89,7 +89,7 @@ def test_long_and_odd_text_stays_text():
         journal.append(STARTED, paying(5), Noted(text=text))
         assert runs.begin(order, "phone").events == journal.events
         assert journal.spent() == 5
-        assert runs.unresolved(runs.begin(Order(task=text), "phone")) == [journal.run]
+        assert runs.unresolved(runs.begin(Order(task=text), "phone")) == {journal.run: text}
         runs.mark_handled(text, [text, "short"])
         runs.mark_handled(text, [text])
         assert (runs.handled(text, [text, "new"]), runs.handled(text, [])) == ({text}, set())

@@ -17,6 +17,7 @@ PURPOSES = {
     "An agent failed": "reflect",
     "A phone agent has": "confirm",
     "A phone agent finished": "write",
+    "Say what one control": "settle",
     "Pick the one": "choose",
     "Write the text": "compose",
     "Answer the question": "read",
@@ -122,6 +123,9 @@ class Scripted:
 
     def _write(self, request):
         return {"about": "The script writes no program."}
+
+    def _settle(self, request):
+        return {"does": "changes"}
 
     def _confirm(self, request):
         return {"fits": False}

@@ -8,6 +8,8 @@ from pydantic import BaseModel, ConfigDict, JsonValue
 from dejatap.screen import Bounds, Element, Locator, Screen
 
 CommitKind = Literal["pay", "send", "delete", "install", "grant"]
+Does = Literal["safe", "changes"] | CommitKind
+"""What a model or a person may say that a control does."""
 Verdict = Literal["success", "progress", "wrong", "no_change"]
 
 

@@ -1,13 +1,20 @@
 """Entering text, and making sure that it arrived."""
 
 import re
+from decimal import Decimal
 
 from dejatap.actions import scrolling
 from dejatap.actions.watch import Watch
-from dejatap.errors import ActionError
+from dejatap.errors import ActionError, WrongText
 from dejatap.screen import Element, Screen, compare, fold
 
 _DIGITS = frozenset("0123456789")
+_WHOLE = r"(?P<whole>0|[1-9][0-9]{0,2}(?:[ ,.'][0-9]{3})+|[1-9][0-9]*)(?:[.,](?P<part>[0-9]{1,2}))?"
+_NUMBER = re.compile(f"-?{_WHOLE}")
+_FIGURE = re.compile(rf"[^\d+]{{0,5}}{_WHOLE}\D{{0,5}}")
+_DECIMAL = re.compile(r"(?<![\d.])\d+\.\d\d?(?![\d.])")
+_DIALLING = re.compile(r"\(?\+(\d{1,3})")
+_SCHEME = re.compile(r"^https?://(?:www\.)?|/$")
 
 
 def enter(watch: Watch, text: str, target: Element | None, append: bool) -> None:
@@ -32,7 +39,7 @@ def enter(watch: Watch, text: str, target: Element | None, append: bool) -> None
     held = _again(watch.screen, field)
     # What two ways of clearing leave as it was is the hint of a field that was empty already.
     if not (held and old and not text and _may_be_hint(held) and _unchanged(old, held)):
-        raise ActionError(f"The field holds {held.value if held else ''!r} after typing twice.")
+        raise WrongText(f"The field holds {held.value if held else ''!r} after typing twice.")
 
 
 def _may_be_hint(field: Element) -> bool:
@@ -98,10 +105,10 @@ def _typed(watch: Watch, text: str, field: Element | None, append: bool) -> bool
         now = _again(screen, field)
         if now is None or (field.password and (now.text or not field.hint)):
             return True
-        if _gist(now.value) == _gist(wanted):
+        if holds(now.value, wanted):
             return True
         if text and append and _may_be_hint(field) and not _unchanged(field, now):
-            if _gist(now.value) == _gist(text):
+            if holds(now.value, text):
                 return True
         elif not (text or append) and _may_be_hint(now) and now.value not in field.value:
             return True
@@ -129,6 +136,28 @@ def _same(one: Element, other: Element) -> bool:
 def _path(element: Element) -> list[int]:
     parent = element.parent
     return [*_path(parent), parent.children.index(element)] if parent else []
+
+
+def holds(shown: str, meant: str) -> bool:
+    """Whether a field shows this value. It may add spaces, a prefix, a unit or ".00"."""
+    shown, meant = fold(shown), fold(meant)
+    number, figure = _NUMBER.fullmatch(meant), _FIGURE.fullmatch(shown)
+    if number and figure and (number["part"] or figure["part"]):
+        return _value(figure) == _value(number) and ("-" in shown) == ("-" in meant)
+    if number and figure:
+        return _gist(figure["whole"]) == _gist(meant) and ("-" in shown) == ("-" in meant)
+    if (code := _DIALLING.match(shown)) and not meant.startswith("+"):
+        rest = _gist(shown)
+        national = {rest[digits:] for digits in range(len(code[1]) + 1)}
+        return bool(national & {_gist(meant), _gist(meant).removeprefix("0")})
+    if meant and _SCHEME.sub("", shown) == meant:
+        return True
+    # In 1.5 kg the point is no formatting.
+    return _gist(shown) == _gist(meant) and all(part in shown for part in _DECIMAL.findall(meant))
+
+
+def _value(found: re.Match[str]) -> Decimal:
+    return Decimal(f"{_gist(found['whole'])}.{found['part'] or 0}")
 
 
 def _gist(text: str) -> str:

@@ -6,18 +6,22 @@ import re
 from collections.abc import Iterable, Mapping
 from html.entities import codepoint2name
 
+from lxml import etree
+
 from dejatap import settings
+from dejatap.actions.sensitive import CARD, is_card
 from dejatap.errors import InputError
-from dejatap.screen import Bounds, Screen
+from dejatap.screen import Bounds, Element, Screen
 
 _NAME = re.compile(r"[\w.-]+")
 _PLACEHOLDER = re.compile(r"\{secret:([\w.-]+)\}")
 # What wrapping, grouping ("6222 0210") or an escaped line end may put between two characters.
-_GAP = r"(?:\s|\\[nr]|&#1[03];|[\u200b\u00ad]){0,12}"
+_GAP = r"(?:[\s·‐-―-]|\\[nr]|&#1[03];|[\u200b\u00ad]){0,12}"
 _LINE_END = r"(?:\r?\n|(?:\\r)?\\n|&#10;)?"
 # A shorter value, such as a PIN, also occurs by chance inside prices, dates and order numbers.
 # Redacting those would garble the screen and give the value away, so it must stand alone.
 LONG_SECRET = 6
+SHORTEST_GROUPED = 4
 
 
 class Secrets:
@@ -76,7 +80,7 @@ class Secrets:
             if match[1] not in self._values:
                 raise InputError(
                     f"The secret {match[1]} was not given to this run.",
-                    fix=f"Set {match[1]} in the environment and pass --secret {match[1]}.",
+                    fix=f"Set it in the environment. A new run also needs --secret {match[1]}.",
                 )
             return self._values[match[1]]
 
@@ -92,9 +96,34 @@ class Secrets:
         )
 
     def redact_screen(self, screen: Screen) -> Screen:
-        if self._finder is None or self.redact(screen.xml) == screen.xml:
+        if self._finder is None:
             return screen
-        return screen.rewrite(self.redact)
+        if self.redact(screen.xml) != screen.xml:
+            screen = screen.rewrite(self.redact)
+        return self._across_views(screen)
+
+    def _across_views(self, screen: Screen) -> Screen:
+        """A code may stand in six boxes, and a card's number in four. A pad's keys are no echo."""
+        shown = [e for e in screen.elements if e.text and (e.editable or not _is_key(e))]
+        hidden: dict[tuple[str, str], str] = {}
+        for value, name in self._names.items():
+            whole = _tight(value)
+            for start in range(len(shown)):
+                run, said = [], ""
+                for element in shown[start : start + len(whole) * 2]:
+                    run.append(element)
+                    if not whole.startswith(said := said + _tight(element.text)) or said == whole:
+                        break
+                if said == whole and len(run) > 1 and _tight(run[0].text):
+                    marks = [_placeholder(name), *"•" * (len(run) - 1)]
+                    hidden |= {_mark(e): mark for e, mark in zip(run, marks, strict=True)}
+        if not hidden:
+            return screen
+        tree = etree.fromstring(screen.xml.encode())
+        for node in tree.iter("node"):
+            if mark := hidden.get((node.get("text", ""), node.get("bounds", ""))):
+                node.set("text", mark)
+        return Screen.parse(etree.tostring(tree))
 
     def areas(self, screen: Screen) -> list[Bounds]:
         """Where a redacted screen shows a secret: what to blank in its screenshot."""
@@ -104,8 +133,23 @@ class Secrets:
             element.bounds
             for element in screen.elements
             if element.password
+            or element.text == "•"
             or _PLACEHOLDER.search(f"{element.text} {element.description} {element.hint}")
         ]
+
+
+def _is_key(element: Element) -> bool:
+    return any(
+        one.tappable and one.label == element.label for one in (element, *element.ancestors(1))
+    )
+
+
+def _tight(text: str) -> str:
+    return re.sub(r"[\s-]", "", text).casefold()
+
+
+def _mark(element: Element) -> tuple[str, str]:
+    return element.text, "[{},{}][{},{}]".format(*element.bounds)
 
 
 def _placeholder(name: str) -> str:
@@ -124,9 +168,18 @@ def _check_name(name: str) -> None:
 def _spellings(value: str) -> str:
     """A pattern for the value with any of its characters escaped, and its lines broken."""
     value = value.strip()
+    if re.fullmatch(r"[0-9A-Za-z]{2,}(?:[ -][0-9A-Za-z]{2,})+", value):
+        # An app may group it otherwise, or not at all.
+        return f"{_in_any_layout(value)}|{_in_any_layout(re.sub('[ -]', '', value))}"
+    return _in_any_layout(value)
+
+
+def _in_any_layout(value: str) -> str:
     if len(value) >= LONG_SECRET:
         return _GAP.join(_escapes(character) for character in value)
-    pattern = _LINE_END.join(_escapes(character) for character in value)
+    pattern = f"{_LINE_END}{'[ -]?' * (len(value) >= SHORTEST_GROUPED)}".join(
+        _escapes(character) for character in value
+    )
     if not value.isascii() or not value.isalnum():
         return pattern
     kind = "[0-9]" if value.isdigit() else "[0-9A-Za-z]"
@@ -136,7 +189,7 @@ def _spellings(value: str) -> str:
 
 def _escapes(character: str) -> str:
     if character.isascii() and character.isalnum():
-        return character
+        return f"(?i:{character})"
     code = ord(character)
     units = character.encode("utf-16-be", "surrogatepass").hex(" ", 2).split()
     forms = [
@@ -160,6 +213,13 @@ def _escapes(character: str) -> str:
 
 
 _PERSONAL = {
+    "[id]": (
+        r"(?<![0-9A-Za-z])(?:"
+        r"[1-9]\d{5} ?(?:19|20)\d\d[01]\d[0-3]\d ?\d{3}[\dXx]"
+        r"|\d{3}-\d\d-\d{4}"
+        r"|[A-Z]{2}\d\d(?: ?[0-9A-Z]{4}){3,7}(?: ?[0-9A-Z]{1,3})?"
+        r")(?![0-9A-Za-z])"
+    ),
     "[mail]": r"(?a)(?<![\w.%+-])[\w.%+-]+@[\w-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}",
     "[phone]": (
         r"(?<![0-9A-Za-z.])(?:"
@@ -188,7 +248,8 @@ _PERSONAL = {
 
 
 def mask_personal(text: str) -> str:
-    """The text without the mail addresses, phone numbers and street addresses in it."""
+    """The text without its card, ID and phone numbers, mail addresses and street addresses."""
+    text = CARD.sub(lambda found: "[card]" if is_card(found[0]) else found[0], text)
     for mask, pattern in _PERSONAL.items():
         text = re.sub(pattern, mask, text)
     return text

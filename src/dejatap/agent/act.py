@@ -11,29 +11,15 @@ from typing import Any
 from pydantic import JsonValue
 from pydantic_core import to_jsonable_python
 
-from dejatap import guard
 from dejatap.actions.call import Call
 from dejatap.actions.registry import Action
 from dejatap.agent import consent
 from dejatap.agent.run import Halt, Run
 from dejatap.agent.state import Cleared, Pending, Work
-from dejatap.errors import ActionError, DejatapError, DeviceLost, SetupError, StoreError
+from dejatap.errors import ActionError, DejatapError, DeviceLost, SetupError, StoreError, WrongText
 from dejatap.runs.events import Acting, Committing, Event
 from dejatap.runs.journal import OverSpent
-from dejatap.screen import Element, Screen
-
-# Taking one of these a second time leaves the phone as the first time did.
-_REPEATABLE = (
-    "open_app",
-    "close_app",
-    "set",
-    "set_value",
-    "scroll",
-    "scroll_to",
-    "read_list",
-    "wait",
-    "read",
-)
+from dejatap.screen import Element
 
 
 def send(work: Work, run: Run) -> Cleared | None:
@@ -45,14 +31,13 @@ def send(work: Work, run: Run) -> Cleared | None:
         return None
     run.may_go_on()
     element, run.aim = run.aim[1], None
-    lasting = bool(cleared.commit) or not _is_repeatable(pending, run.watch.screen, element)
-    if lasting or any(record.verdict == "no_change" for record in run.journal.steps[-1:]):
+    if cleared.lasting or any(record.verdict == "no_change" for record in run.journal.steps[-1:]):
         # A dark display may keep its tree, and swallows inputs.
         with suppress(ActionError):
             run.device.wake()
     shot = _shoot(pending, run)
     try:
-        run.journal.append(*_entries(work, run, element, lasting), limit=_limit(cleared, run))
+        run.journal.append(*_entries(work, run, element), limit=_limit(cleared, run))
     except OverSpent:
         return None
     if cleared.commit:
@@ -64,7 +49,7 @@ def send(work: Work, run: Run) -> Cleared | None:
         return cleared.but(returned=_perform(pending.call, element, run))
     except (ActionError, DeviceLost) as error:
         run.watch.forget()
-        return cleared.but(error=run.secrets.redact(str(error)))
+        return cleared.but(error=run.secrets.redact(str(error)), wrong=isinstance(error, WrongText))
     except DejatapError as error:
         # It is on its way into a checkpoint and onto the terminal.
         raise type(error)(*map(run.secrets.redact, (error.message, error.fix))) from None
@@ -99,7 +84,7 @@ def _shoot(pending: Pending, run: Run) -> Future[bytes | None] | None:
     return shot
 
 
-def _entries(work: Work, run: Run, element: Element | None, lasting: bool) -> list[Event]:
+def _entries(work: Work, run: Run, element: Element | None) -> list[Event]:
     cleared, pending = _current(work)
     screen, call = run.watch.screen, pending.call
     row = screen.row_of(element) if element else None
@@ -114,7 +99,9 @@ def _entries(work: Work, run: Run, element: Element | None, lasting: bool) -> li
             content="" if screen.blind else screen.digest,
             app=screen.app,
             row=(row.title, *row.texts) if row else (),
-            lasting=lasting,
+            lasting=cleared.lasting,
+            risk=cleared.risk,
+            control=cleared.control,
             origin=pending.origin,
             thought=pending.thought,
             expect=pending.expect,
@@ -126,15 +113,6 @@ def _entries(work: Work, run: Run, element: Element | None, lasting: bool) -> li
             Committing(step=cleared.step, goal=work.index, commit=cleared.commit, cost=cleared.cost)
         )
     return entries
-
-
-def _is_repeatable(pending: Pending, screen: Screen, element: Element | None) -> bool:
-    call = pending.call
-    if call.action == "type":
-        return not call.args.get("append")
-    if call.action in _REPEATABLE or pending.may == "dismiss":
-        return True
-    return guard.harmless(call, screen, element) or guard.opens_checkout(call, screen, element)
 
 
 def _perform(call: Call, element: Element | None, run: Run) -> JsonValue:

@@ -115,9 +115,10 @@ class Agent:
         *,
         approve: bool | None = None,
         answer: str | None = None,
+        done: bool = False,
         output: Any = None,
     ) -> Result:
-        return _typed(self._runner.resume(run, self._control(), approve, answer), output)
+        return _typed(self._runner.resume(run, self._control(), approve, answer, done=done), output)
 
     async def aresume(
         self,
@@ -125,10 +126,11 @@ class Agent:
         *,
         approve: bool | None = None,
         answer: str | None = None,
+        done: bool = False,
         output: Any = None,
     ) -> Result:
         result = await self._in_thread(
-            lambda control: self._runner.resume(run, control, approve, answer)
+            lambda control: self._runner.resume(run, control, approve, answer, done=done)
         )
         return _typed(result, output)
 

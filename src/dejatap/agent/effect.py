@@ -54,10 +54,10 @@ def of(record: Record, cleared: Cleared, pending: Pending, run: Run) -> Acted:
     return Acted(
         step=cleared.step,
         after=run.journal.keep_screen(watch.screen),
-        verdict="success" if took else "no_change",
+        verdict="wrong" if cleared.wrong else "success" if took else "no_change",
         change="picture" if drawn and change.kind == "none" else change.kind,
         detail="; ".join(filter(None, parts)),
-        cause="" if took else error or NOTHING_CHANGED,
+        cause="" if took and not cleared.wrong else error or NOTHING_CHANGED,
         toast=toast or "",
         appeared=tuple(change.appeared[:MOST_APPEARED]),
         returned=cleared.returned,

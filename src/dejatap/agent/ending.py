@@ -4,9 +4,11 @@ import sqlite3
 from contextlib import suppress
 from itertools import count
 
+from dejatap.agent import hands
 from dejatap.agent.camera import KEPT_WIDTH
+from dejatap.agent.intake import done_by_hand
 from dejatap.agent.master import Master
-from dejatap.agent.run import Halt, Run
+from dejatap.agent.run import DoneByHand, Halt, Run
 from dejatap.agent.state import Supervision
 from dejatap.errors import (
     DejatapError,
@@ -37,12 +39,18 @@ def see_through(run: Run, master: Master, said: Answered | None) -> None:
     run.journal.append(Started(device=run.device.name, reasoner=run.reasoner.name))
     try:
         state = _carry_on(run, master)
+    except DoneByHand:
+        run.camera.close()
+        run.journal.append(*done_by_hand(run.journal))
     except BaseException as error:
         ended, go_on = _ending(error)
         if go_on and ended.final and run.journal.last(Answered) is not run.journal.events[-1]:
             ended = _with_last_screen(ended, run)
         run.close()
         reason = run.secrets.redact(ended.reason)
+        paused = isinstance(error, Halt | KeyboardInterrupt) and not ended.final
+        if paused and run.order.extent == "task":
+            ended = ended.model_copy(update={"screen": hands.screen_left(run)})
         run.journal.end(ended.model_copy(update={"reason": reason}))
         if not go_on:
             raise
@@ -111,6 +119,8 @@ def _carry_on(run: Run, master: Master) -> Supervision:
         try:
             if run.control.given and not lost:
                 run.archive.drop_checkpoints(run.journal.run)
+            if not lost:
+                hands.note_return(run)
             return master(start, run)
         except sqlite3.Error as error:
             raise store_error(error, run.settings.home / "checkpoints.db") from None

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from dejatap.agent import hands
 from dejatap.agent.run import Run
 from dejatap.agent.state import Work
 from dejatap.reasoning.protocol import Review
@@ -94,7 +95,8 @@ def only_redrew(record: Record) -> bool:
 
 def _cannot_be_done(work: Work, run: Run, own: Sequence[Record], now: Screen) -> str:
     touches = [record for record in own if record.acting.call.action in _TOUCHES]
-    if work.goal.commits and not any(record.acting.lasting for record in touches):
+    by_hand = hands.were_used(run)
+    if work.goal.commits and not (by_hand or any(record.acting.lasting for record in touches)):
         return "Nothing was paid or sent in this run, so what the screen shows is older."
     if touches and _passed_off(touches[-1], run, now):
         return f"{touches[-1].acting.call.describe()} changed nothing."

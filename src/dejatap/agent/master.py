@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cached_property
 from importlib import import_module
 
-from dejatap.agent import learning, planning, retrying
+from dejatap.agent import hands, learning, planning, retrying
 from dejatap.agent.graph import ELSE, Graph
 from dejatap.agent.policies import skill
 from dejatap.agent.review import REVIEWER
@@ -23,7 +23,7 @@ GIVEN = -1
 
 
 def prepare(state: Supervision, run: Run) -> Supervision:
-    for earlier in run.archive.unresolved(run.journal):
+    for earlier in retrying.unresolved(run):
         text = (
             f"Run {earlier} of this task sent a commit and never saw how it went."
             " Check on the phone. Go on, and perhaps do it a second time?"
@@ -121,7 +121,8 @@ def learn(state: Supervision, run: Run) -> Supervision:
     assert state.plan and state.review and state.review.work.outcome
     done, answer = state.review.work, state.review.work.outcome.answer
     run.handled.mark()
-    if not run.mode.replay_only:
+    teaches = not (run.mode.replay_only or hands.were_used(run))
+    if teaches:
         state.reached += learning.from_goal(state, state.review, run)
     state.evidence += state.review.evidence
     state.notes = done.notes
@@ -130,7 +131,7 @@ def learn(state: Supervision, run: Run) -> Supervision:
         state.notes.append(f"{done.goal.text}: {answer}")
     state.index, state.attempt, state.advice = state.index + 1, 1, []
     state.work = state.review = None
-    if not (_goals_left(state) or run.mode.replay_only):
+    if teaches and not _goals_left(state):
         learning.from_task(state, run)
     return state
 

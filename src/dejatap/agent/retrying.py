@@ -1,6 +1,6 @@
 """What the Master makes of a try that failed: the next one, or the end."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
 from dejatap.agent import consent, learning
@@ -8,8 +8,9 @@ from dejatap.agent.moves import View
 from dejatap.agent.policies import recovery, skill
 from dejatap.agent.run import Halt, Run
 from dejatap.agent.state import Supervision, Work
+from dejatap.language.tasks import read
 from dejatap.runs.events import Answered, Committing, Event, Recovering, Reflected, Started, Trying
-from dejatap.screen import Signature
+from dejatap.screen import Signature, fold
 
 
 def next_try(state: Supervision, run: Run) -> Work:
@@ -34,6 +35,32 @@ def next_try(state: Supervision, run: Run) -> Work:
         return _started_over(again, run, state.failure)
     run.journal.append(Recovering(level=1, cause=state.failure))
     return again.but(cursor=None, answers=None) if state.review and run.mode.has_model else again
+
+
+def unresolved(run: Run) -> list[str]:
+    """Earlier runs that left a commit open, of this skill with these values in any words."""
+
+    def is_same(other: str) -> bool:
+        if read(other).key == read(run.order.task).key:
+            return True
+        ours, theirs = run.memory.recall(run.order.task), run.memory.recall(other)
+        if not (ours.skill and theirs.skill and ours.skill.name == theirs.skill.name):
+            return False
+        if ours.verdict == theirs.verdict == "replay":
+            return _folded(ours.slots.values()) == _folded(theirs.slots.values())
+        # A new wording has no values yet, so it is the same if it holds those of the other.
+        known, text = (ours, other) if ours.slots else (theirs, run.order.task)
+        return "replay" in (ours.verdict, theirs.verdict) and all(
+            value in fold(text) for value in _folded(known.slots.values())
+        )
+
+    tasks = run.archive.unresolved(run.journal)
+    same = set(filter(is_same, set(tasks.values())))
+    return [earlier for earlier, task in tasks.items() if task in same]
+
+
+def _folded(values: Iterable[str]) -> list[str]:
+    return sorted(map(fold, values))
 
 
 def app_of(work: Work, run: Run) -> str:

@@ -34,6 +34,8 @@ from dejatap.skills.skill import Skill
 
 # Answers with no step between them. After that they come from a program, or do not help.
 MOST_ANSWERS = 5
+DONE = "done"
+"""In answer to a request for approval: "I did it myself"."""
 EPISODES_AT_HAND = 10
 # Nobody says "it" of a task that they gave longer ago than this.
 EPISODE_SECONDS = 3600
@@ -47,6 +49,10 @@ class Halt(Exception):
         self.status = status
         self.reason = reason
         self.final = final
+
+
+class DoneByHand(Exception):
+    """The person says that they finished the task themselves."""
 
 
 class OutOfSteps(Halt):
@@ -92,6 +98,8 @@ class Run:
     actions: Registry
     secrets: Secrets
     control: Control
+    on_return: Callable[["Run"], None] = lambda run: None
+    """Looks at the phone once a person has had the chance to use it."""
 
     def __post_init__(self) -> None:
         self.order = self.journal.order
@@ -199,6 +207,8 @@ class Run:
 
     def ask(self, asked: Asked) -> Answered:
         """A person's answer, given now. With nobody there the run pauses instead."""
+        if self.watch.is_fresh:
+            asked = asked.model_copy(update={"screen": self.journal.keep_screen(self.watch.screen)})
         self.journal.append(asked)
         since = takewhile(
             lambda e: not isinstance(e, Acting | Started), reversed(self.journal.events)
@@ -210,11 +220,14 @@ class Run:
         said = self.control.person(asked)
         self._deadline += time.monotonic() - began
         self.watch.forget()
+        if said == DONE and asked.wants == "approval":
+            raise DoneByHand
         text = self.secrets.redact(said) if isinstance(said, str) else ""
         answered = Answered(subject=asked.subject, yes=said is not False, text=text)
         self.journal.append(answered)
         if not answered.yes:
             raise Halt("stopped", f"You said no: {asked.text}")
+        self.on_return(self)
         return answered
 
     def answer_to(self, asked: Asked, since: int = 0) -> Answered:

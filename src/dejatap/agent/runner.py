@@ -10,15 +10,15 @@ from typing import TYPE_CHECKING, Any
 
 from dejatap.actions.builtin import BUILTIN
 from dejatap.actions.registry import Registry
-from dejatap.actions.secrets import Secrets
-from dejatap.agent import links, looping, notifying
+from dejatap.agent import hands, links, looping, notifying
 from dejatap.agent.ending import see_through
-from dejatap.agent.intake import answered, without_secrets
+from dejatap.agent.intake import answered, done_by_hand, secrets_of, without_secrets
 from dejatap.agent.looping import Lap
 from dejatap.agent.master import Master
 from dejatap.agent.run import Control, Run
 from dejatap.agent.turns import turn_on
 from dejatap.devices import Driver, open_device
+from dejatap.devices import is_virtual, rewrite_log
 from dejatap.errors import DejatapError, InputError, StoreError
 from dejatap.memory import Memory
 from dejatap.reasoning import reasoner_for
@@ -62,6 +62,7 @@ class Runner:
         self._device = self._given = device
         self._reasoner: tuple[object, Reasoner] | None = None
         self._tell: Callable[[str], None] = lambda text: None
+        self._spelled: dict[str, dict[str, str]] = {}
         self._opening = threading.RLock()
 
     @cached_property
@@ -127,9 +128,14 @@ class Runner:
         approve: bool | None = None,
         answer: str | None = None,
         notify: tuple[str, ...] = (),
+        done: bool = False,
     ) -> Result:
         self.archive.expire()
         journal = self.archive.open(run)
+        if done:
+            if approve is not None or answer is not None:
+                raise InputError("A run that you finished takes no approval or answer as well.")
+            return self._end_as_done(journal)
         order = journal.order.model_copy(update={"notify": notify})
         order = notifying.addressed(order, self.settings)
         if journal.is_over:
@@ -151,6 +157,14 @@ class Runner:
             return journal.result()
         return self._go_on(order, self._drive(journal, order, control, said), control)
 
+    def _end_as_done(self, journal: Journal) -> Result:
+        with self.archive.holding(journal.run):
+            journal.refresh()
+            if journal.result().status != "done":
+                journal.append(*done_by_hand(journal))
+                self.archive.drop_checkpoints(journal.run)
+        return journal.result()
+
     def _take(self, order: Order, control: Control) -> Lap:
         journal = self.archive.keyed(order) if order.key else None
         if journal and journal.is_over:
@@ -160,7 +174,9 @@ class Runner:
     def _drive(
         self, journal: Journal | None, order: Order, control: Control, said: Answered | None = None
     ) -> Lap:
-        secrets = Secrets.from_environment(order.secrets)
+        if journal and not order.spelled:
+            order = order.model_copy(update={"spelled": self._spelled.get(journal.run, {})})
+        secrets = secrets_of(order)
         settings = self._settings_for(order)
         reasoner = self._reasoner_for(settings, order.instructions)
         device = self.device(journal.device if journal else None)
@@ -168,6 +184,7 @@ class Runner:
         with turn_on(device, "a run that is starting") as named:
             journal = journal or self.archive.begin(order, device.name)
             named(f"run {journal.run}")
+            self._spelled[journal.run] = order.spelled
             with self.archive.holding(journal.run):
                 journal.refresh()
                 if journal.is_over:
@@ -190,8 +207,13 @@ class Runner:
                     ),
                     secrets=secrets,
                     control=control,
+                    on_return=hands.note_return,
                 )
                 see_through(run, master, said)
+        if journal.is_over:
+            del self._spelled[journal.run]
+            if secrets.placeholders and is_virtual(device.name):
+                rewrite_log(self.settings.home, device.name, secrets.redact)
         self._tidy(journal)
         return Lap(journal.result(), journal.is_over)
 

@@ -41,6 +41,8 @@ class Pending(Frozen):
     """The screen that it was decided on, where that matters."""
     changes: bool | None = None
     """Whether the screen is known to change after it."""
+    opens: bool = False
+    """It was seen to open a page, which makes a row or a link safe."""
     origin: tuple[int, ...] | None = None
     then: Cursor | None = None
     """The place in the skill, once it has worked."""
@@ -100,7 +102,12 @@ class Cleared(Frozen):
     step: int
     commit: Commit | None = None
     cost: Decimal = Decimal(0)
+    risk: Literal["safe", "changes", "commit", "unknown"] = "unknown"
+    lasting: bool = True
+    control: str = ""
     error: str = ""
+    wrong: bool = False
+    """It left something else than was meant."""
     returned: JsonValue = None
 
 
@@ -168,6 +175,9 @@ class Work(Frozen):
     question: Asked | None = None
     asked_at: int = 0
     """How long the journal was then. An earlier answer is none to this question."""
+
+    looked: int = 0
+    """How often it has looked at what a person did during a pause."""
 
     notes: list[str] = []
     noted: int = 0

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 
 from dejatap.actions.call import Taken
 from dejatap.actions.secrets import Secrets
+from dejatap.actions.sensitive import spelled_out
 from dejatap.actions.watch import Watch
 from dejatap.agent.camera import KEPT_WIDTH
 from dejatap.agent.programs import Writer
@@ -125,6 +126,7 @@ def teach(
     # A password or a PIN is in the steps as they were shown, and perhaps in the task.
     private = skill is None or any(slot.secret for slot in skill.slots.values())
     task = skill.says[0] if skill and private else success.task
+    task = Secrets(spelled_out(task)).redact(task)
     journal = runner.archive.begin(Order(task=task), device)
     journal.listeners = [partial(each, journal) for each in control.listeners]
     journal.append(Started(device=device, reasoner="a person"))

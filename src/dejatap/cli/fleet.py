@@ -211,6 +211,7 @@ def approve(
     name: TaskId,
     question: Annotated[int, Option(help="The number that the question was shown with.")] = 1,
     deny: Annotated[bool, Option("--deny", help="Say no, which ends the task.")] = False,
+    done: Annotated[bool, Option("--done", help="You have finished it yourself.")] = False,
     answer: Annotated[str | None, Option(help="Answer a question that wants words.")] = None,
     wait: Wait = False,
     as_json: flags.Json = False,
@@ -221,10 +222,12 @@ def approve(
 
     if deny and answer is not None:
         raise InputError("--deny and --answer contradict each other.", fix="Give one of them.")
+    if done and (deny or answer is not None):
+        raise InputError("A run that you finished takes no approval or answer as well.")
     checked_text(answer or "", "--answer")
 
     async def replied(fleet: "Fleet") -> None:
-        asked = (await fleet.reply(name, question, not deny, answer)).question
+        asked = (await fleet.reply(name, question, not deny, answer, done)).question
         seconds = float("inf") if wait else CONFIRM_SECONDS
         standing = await fleet.follow(name, lambda now: now.question != asked, seconds)
         if standing.question == asked:

@@ -94,6 +94,10 @@ def show_way_on(run: str, asked: e.Asked | None, aside: bool = False) -> None:
     how = {"approval": " --approve   (or --deny)", "answer": " --answer TEXT"}
     command = f"dejatap resume {run}{how.get(asked.wants, '') if asked else ''}"
     say("To go on: ", (command, "bold"), aside=aside)
+    if asked and asked.control:
+        say(f"If it commits nothing, ever: dejatap resume {run} --answer safe", aside=aside)
+    if asked and asked.wants != "answer":
+        say(f"If you finish it yourself: dejatap resume {run} --done", aside=aside)
 
 
 def _quote(shown: Sequence[str], aside: bool) -> None:
@@ -105,13 +109,20 @@ def _quote(shown: Sequence[str], aside: bool) -> None:
 def _ask(asked: e.Asked) -> bool | str:
     say((asked.text, "bold yellow"), aside=True)
     _quote(asked.shown, aside=True)
-    prompts = {"approval": "Go ahead? [y/N] ", "answer": "> ", "person": "Then press Enter. "}
+    prompts = {"answer": "> ", "person": "Then press Enter. "}
+    others = ("done", "safe") if asked.control else ("done",)
+    prompts["approval"] = "Go ahead? [y/N] "
+    if asked.wants == "approval":
+        say('Type "done" if you have finished it yourself.', aside=True)
+    if asked.control:
+        say('Type "safe" if this control never commits anything.', aside=True)
     print(translated(prompts[asked.wants]), end="", file=sys.stderr, flush=True)
     said = sys.stdin.readline()
     if not said:
         raise KeyboardInterrupt
     if asked.wants == "approval":
-        return said.strip().lower() in ("y", "yes", "是", "好")
+        word = said.strip().lower()
+        return word if word in others else word in ("y", "yes", "是", "好")
     return said.strip()
 
 

@@ -34,13 +34,17 @@ def _entries(memory: "Memory") -> list[dict[str, str]]:
         )
         for each in memory.maps.all()
     ]
+    controls = [
+        (each.id, "control", each.app, f"{each.control}: {each.does}, says the {each.by}")
+        for each in memory.controls.all()
+    ]
     names = ("id", "kind", "app", "text")
-    return [dict(zip(names, row, strict=True)) for row in preferences + lessons + maps]
+    return [dict(zip(names, row, strict=True)) for row in preferences + lessons + maps + controls]
 
 
 @app.command("list")
 def list_(as_json: flags.Json = False) -> None:
-    """List all three."""
+    """List them, and the controls that have been settled."""
     with remembered() as memory:
         entries = _entries(memory)
     if as_json:
@@ -78,7 +82,7 @@ def add(
 
 @app.command()
 def forget(id_: Annotated[str, Argument(metavar="ID", help="As `memory list` shows it.")]) -> None:
-    """Forget a lesson, a preference or an app's map."""
+    """Forget a lesson, a preference, an app's map or a settled control."""
     with remembered() as memory:
         kind = next((entry["kind"] for entry in _entries(memory) if entry["id"] == id_), None)
         if kind is None:
@@ -87,6 +91,7 @@ def forget(id_: Annotated[str, Argument(metavar="ID", help="As `memory list` sho
             "lesson": memory.lessons.forget,
             "preference": memory.preferences.forget,
             "map": memory.maps.forget,
+            "control": memory.controls.forget,
         }
         forgets[kind](id_)
     say(f"Forgot the {kind} {id_}.")

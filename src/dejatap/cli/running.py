@@ -166,6 +166,7 @@ def resume(
     run: flags.RunId,
     approve: Annotated[bool, Option("--approve", help="Say yes to the pending commit.")] = False,
     deny: Annotated[bool, Option("--deny", help="Say no, which ends the run.")] = False,
+    done: Annotated[bool, Option("--done", help="You have finished it yourself.")] = False,
     answer: Annotated[str | None, Option(help="Answer the run's question.")] = None,
     device: flags.Device = None,
     model: flags.Model = None,
@@ -182,7 +183,7 @@ def resume(
         if device:
             runner.device(device)
         Live(as_json).finish(
-            lambda control: runner.resume(run, control, said, answer, tuple(notify or ()))
+            lambda control: runner.resume(run, control, said, answer, tuple(notify or ()), done)
         )
 
 

@@ -6,6 +6,7 @@ from dejatap.devices.android.adb import AdbServer
 from dejatap.devices.android.device import AndroidDevice
 from dejatap.devices.android.reach import reach
 from dejatap.devices.android.scene import Scene
+from dejatap.devices.android.virtual import is_virtual, rewrite_log
 from dejatap.devices.protocol import App, Attached, Driver
 from dejatap.errors import ActionError, SetupError
 from dejatap.settings import Settings
@@ -16,8 +17,10 @@ __all__ = [
     "Driver",
     "Scene",
     "has_scene",
+    "is_virtual",
     "list_devices",
     "open_device",
+    "rewrite_log",
     "scene_of",
 ]
 

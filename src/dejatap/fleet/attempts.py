@@ -100,7 +100,9 @@ def _drive(
         runner.device(own if journal and journal.device == own else None)
     except SetupError as error:
         return Report(state="later" if journal else "unfit", reason=str(error))
-    if journal and question and reply:
+    if journal and reply and reply.done:
+        result = runner.resume(journal.run, control, done=True)
+    elif journal and question and reply:
         approve = True if question.wants == "approval" else None
         result = runner.resume(journal.run, control, approve, reply.text)
     else:

@@ -122,7 +122,12 @@ class Fleet:
         return [await memo_of(each, Timetable) for each in ours]
 
     async def reply(
-        self, name: str, number: int = 1, yes: bool = True, text: str | None = None
+        self,
+        name: str,
+        number: int = 1,
+        yes: bool = True,
+        text: str | None = None,
+        done: bool = False,
     ) -> Standing:
         """Answer the question of that number, if it is the open one, and see it taken in."""
         standing = await self.standing(name)
@@ -138,13 +143,13 @@ class Fleet:
                 fix=f"Read it with `dejatap fleet status {name}`. Then give --question"
                 f" {asked.number} to say yes, with --deny to say no.",
             )
-        if yes and asked.wants == "answer" and text is None:
+        if yes and not done and asked.wants == "answer" and text is None:
             raise InputError(f"Task {name} waits for an answer: {asked.text}", "Use --answer TEXT.")
         if asked.wants == "approval" and text is not None:
             raise InputError(f"Task {name} waits for a yes or no.", fix="Leave out --answer.")
         async with answering(self.client):
             handle = self.client.get_workflow_handle(_id(name))
-            await handle.signal("reply", Reply(to=asked, yes=yes, text=text))
+            await handle.signal("reply", Reply(to=asked, yes=yes, text=text, done=done))
         return standing
 
     async def cancel(self, name: str) -> bool:

@@ -60,6 +60,8 @@ class Question(Payload):
 
 
 class Reply(Payload):
+    done: bool = False
+    """The person has finished the task by hand."""
     to: Question
     yes: bool = True
     text: str | None = None

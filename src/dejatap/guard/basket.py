@@ -4,9 +4,8 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
-from dejatap.guard.money import MONEY, amounts, bare_amount, value, without_amounts
+from dejatap.guard.money import MONEY, amounts, bare_amount, even, value, without_amounts
 from dejatap.guard.page import WORDS, Page, Piece, is_wordy, level, line_text
-from dejatap.language.text import plain
 from dejatap.screen import Element
 from dejatap.screen.obstacles.vocabulary import id_words
 
@@ -24,17 +23,26 @@ class Item:
         return self.name if self.quantity == 1 else f"{self.name} ×{self.quantity}"
 
 
-def charge(page: Page, control: str) -> Decimal | None:
+def charge(page: Page, control: str, element: Element | None) -> Decimal | None:
     """The amount on the control, else the total, else the only amount that there is."""
-    if on_control := amounts(WORDS.pattern("saving").sub("", plain(control))):
+    if on_control := amounts(_without_savings(control)):
         return on_control[0]
     if (stated := total(page)) is not None:
         return stated
-    if len(basket := items(page)) == 1 and basket[0].price is not None:
-        return basket[0].price * basket[0].quantity
     lines = [line_text(line) for line in page.lines]
-    shown = {one for text in lines if not WORDS.mentions("balance", text) for one in amounts(text)}
-    return shown.pop() if len(shown) == 1 else None
+    shown = [one for text in lines if not WORDS.mentions("balance", text) for one in amounts(text)]
+    if len(basket := items(page)) == 1 and basket[0].price and set(shown) == {basket[0].price}:
+        return basket[0].price * basket[0].quantity
+    if len(set(shown)) == 1:
+        return shown[0]
+    # With no word for it, the total is the largest amount, if it comes last or beside the button.
+    beside = [p for p in page.sums if element and level(p.bounds, element.bounds)]
+    last = [one for piece in beside for one in amounts(piece.text)] or shown[-1:]
+    return max(shown) if shown and max(shown) in last else None
+
+
+def _without_savings(text: str) -> str:
+    return re.sub(WORDS.pattern("saving").pattern, "", even(text), flags=re.IGNORECASE)
 
 
 def total(page: Page) -> Decimal | None:
@@ -77,11 +85,11 @@ def items(page: Page) -> list[Item]:
 def _stated(page: Page, name: str) -> list[Decimal]:
     """The amounts that follow a caption of the list, on its line or alone on the next."""
     found = []
-    texts = [plain(line_text(line)) for line in page.lines]
+    texts = [even(line_text(line)) for line in page.lines]
     for text, below in zip(texts, [*texts[1:], ""], strict=False):
-        if not (caption := WORDS.pattern(name).search(text)):
+        if not (caption := WORDS.pattern(name).search(text.lower())):
             continue
-        rest = WORDS.pattern("saving").sub("", text[caption.end() :])
+        rest = _without_savings(text[caption.end() :])
         if not rest.strip(" :") and not is_wordy(without_amounts(below)):
             rest = below
         if (amount := _leading_amount(rest)) is not None:

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from dejatap.actions.call import Call
-from dejatap.guard.effects import LEAVING_KEYS, ON_SCREEN, TAPS, key_of, touched
+from dejatap.guard.gestures import LEAVING_KEYS, ON_SCREEN, TAPS, gesture_of, key_of
 from dejatap.guard.page import WORDS
 from dejatap.guard.terms import Refuse
 from dejatap.screen import Element, Screen, fold
@@ -26,7 +26,7 @@ def refusal(
         return None
     if call.action == "press" and key_of(call) in LEAVING_KEYS:
         return None
-    element = touched(call, screen, element)
+    element = gesture_of(call, screen, element).element
     if WORDS.says("system_dialog_app", screen.app) or _gets_out_of_the_way(screen, element):
         return None
     if WORDS.mentions("launcher_app", screen.app):

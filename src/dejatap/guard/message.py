@@ -9,6 +9,8 @@ from dejatap.screen.obstacles.vocabulary import id_words
 MAIL_ADDRESS = re.compile(r"[A-Za-z0-9._%+-]+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+")
 # Names, ages and counters are shorter than a post's own words.
 POST_CHARACTERS = 10
+# Shares of the display's height: a search box ends above the first; three lines take the second.
+TOP_BAR, TEXT_AREA = 0.17, 0.08
 
 
 def is_search(field: Element) -> bool:
@@ -38,6 +40,29 @@ def takes_message(page: Page, field: Element) -> bool:
 
 def boxes(page: Page) -> list[Element]:
     return [field for field in page.fields if takes_message(page, field)]
+
+
+def filled(page: Page) -> list[Element]:
+    """The fields that may hold a message: written in, and no search box, password or sum."""
+    bar = 0 if page.screen.dialog else TOP_BAR * page.screen.size[1]
+    sums = [piece.element for piece in page.sums]
+    return [
+        field
+        for field in page.fields
+        if field.value and field.bounds.bottom > bar and field not in sums
+        if not (field.password or is_search(field) or (page.asks_for_payment and is_note(field)))
+    ]
+
+
+def is_written(page: Page) -> bool:
+    """Whether the page is a composer with something in it: a message box, a text area or a mail."""
+    fields = filled(page)
+    addressed = len(page.fields) > 1 and not any(field.password for field in page.fields)
+    addressed = addressed and len(fields) > 1 and MAIL_ADDRESS.match(fields[0].value) is not None
+    return addressed or any(
+        takes_message(page, field) or field.bounds.height > TEXT_AREA * page.screen.size[1]
+        for field in fields
+    )
 
 
 def has_form(page: Page) -> bool:

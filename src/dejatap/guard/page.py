@@ -1,10 +1,11 @@
 """A screen as a person reads it: pieces of text, side by side in lines."""
 
 import re
+import unicodedata
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from dejatap.guard.money import SIGN
+from dejatap.guard.money import SIGN, amounts, even, without_amounts
 from dejatap.language.text import plain
 from dejatap.language.words import Words
 from dejatap.screen import Bounds, Element, Screen
@@ -15,6 +16,14 @@ WORDS = Words("commits")
 
 # The share of the height within which a title bar's text is centred.
 TITLE_BAR = 0.12
+# Cards and wallets keep their names in every language, and a card's number its dots.
+_WAY_TO_PAY = re.compile(
+    r"(?i)[•●*·x]{2,} ?-?\d{4}\b|\b[A-Z]{2}\d\d(?: ?[\d•*]{4}){2}|\b(?:visa|master ?card|amex|jcb"
+    r"|paypal|klarna|(?:apple|google|g|samsung|union|ali|pay|kakao|naver|line) ?pay|upi|pix|sepa)\b"
+)
+_ENDS_IN_SIGN = re.compile(rf"(?:^|[^\dA-Za-z ] ?|[A-Za-z] )(?:{SIGN})$")
+_ENDS_AMOUNT = re.compile(rf"[.,]\d\d?|元|{SIGN}")
+_SUM_ID = re.compile(r"\b(?:total|amount|payable)\b")
 
 
 @dataclass(frozen=True)
@@ -69,6 +78,66 @@ class Page:
         named = [one for one in bar if WORDS.mentions("name_id", id_words(one.element.id))]
         return (named or bar)[0].text if bar else ""
 
+    @cached_property
+    def controls(self) -> list[Element]:
+        """What can be tapped, but for fields and switches."""
+        return [
+            one for one in self.elements if one.tappable and not (one.editable or one.checkable)
+        ]
+
+    @cached_property
+    def has_pad(self) -> bool:
+        return {piece.text.partition(" ")[0] for piece in self.pieces}.issuperset("0123456789")
+
+    @cached_property
+    def is_right_to_left(self) -> bool:
+        ways = [unicodedata.bidirectional(c) for piece in self.pieces for c in piece.text]
+        return ways.count("R") + ways.count("AL") > ways.count("L")
+
+    @cached_property
+    def sums(self) -> list[Piece]:
+        """The pieces that show money. In a field, only a sum and nothing else does."""
+        return [piece for piece in self.pieces if self._is_sum(piece)]
+
+    def _is_sum(self, piece: Piece) -> bool:
+        if piece.element.editable and is_wordy(without_amounts(piece.text)):
+            return False
+        if amounts(piece.text):
+            return True
+        if not re.search(r"\d", piece.text):
+            return False
+        if not is_wordy(piece.text) and _SUM_ID.search(id_words(piece.element.id)):
+            return True
+        line = next(line_text(line) for line in self.lines if piece in line)
+        priced = re.search(r"\d[.,]\d\d\b", piece.text)
+        return bool(priced) and any(WORDS.mentions(name, line) for name in ("total", "payable"))
+
+    @cached_property
+    def takes_a_sum(self) -> bool:
+        """An amount stands by itself, outside any list: it is what the page is about."""
+        return any(
+            not is_wordy(without_amounts(piece.text))
+            and not any(above.widget.repeats for above in piece.element.ancestors())
+            for piece in self.sums
+        )
+
+    @cached_property
+    def names_a_way_to_pay(self) -> bool:
+        texts = (piece.text for piece in self.pieces if not piece.element.editable)
+        return self.mentions("pay_method") or any(map(_WAY_TO_PAY.search, texts))
+
+    @cached_property
+    def asks_for_payment(self) -> bool:
+        """More than showing a price, as a product's page does."""
+        if self.mentions("paid"):
+            return False
+        titled = WORDS.says("checkout_title", self.title)
+        if not self.sums:
+            return titled and self.names_a_way_to_pay
+        totalled = self.mentions("total") or self.mentions("payable")
+        by_id = any("total" in id_words(piece.element.id) for piece in self.sums)
+        return titled or totalled or by_id or self.names_a_way_to_pay
+
     def mentions(self, name: str) -> bool:
         return any(WORDS.mentions(name, piece.text) for piece in self.pieces)
 
@@ -119,10 +188,11 @@ def _shown(element: Element) -> str:
 def _join_prices(line: list[Piece]) -> list[Piece]:
     """Shops set "¥", "199" and ".00" in three sizes, and so in three elements."""
     joined: list[Piece] = []
-    for piece in line:
-        before, text = (plain(joined[-1].text) if joined else ""), plain(piece.text)
-        if (re.search(f"(?:{SIGN})$", before) and text[:1].isdigit()) or (
-            before[-1:].isdigit() and re.fullmatch(r"\.\d\d?|元|₽", text)
+    for piece, after in zip(line, [*line[1:], None], strict=True):
+        starts_amount = after and after.text[:1].isdigit() and not piece.text.startswith((".", ","))
+        before, text = (even(joined[-1].text) if joined else ""), even(piece.text)
+        if (_ENDS_IN_SIGN.search(before) and text[:1].isdigit()) or (
+            before[-1:].isdigit() and _ENDS_AMOUNT.fullmatch(text) and not starts_amount
         ):
             box = joined[-1].bounds._replace(right=piece.bounds.right)
             joined[-1] = replace(joined[-1], text=joined[-1].text + piece.text, bounds=box)

@@ -6,8 +6,9 @@ from typing import get_args
 
 from dejatap.actions.call import Call
 from dejatap.guard import fit, message, wishes
+from dejatap.guard.classify import classify
 from dejatap.guard.confinement import refusal
-from dejatap.guard.effects import BUILT_IN, commit_of
+from dejatap.guard.gestures import BUILT_IN
 from dejatap.guard.money import without_amounts
 from dejatap.guard.page import Page, page_of
 from dejatap.guard.terms import (
@@ -18,7 +19,9 @@ from dejatap.guard.terms import (
     Policy,
     Refuse,
     Repeat,
+    Risk,
     Stage,
+    Unknown,
     Wanted,
 )
 from dejatap.language.text import plain
@@ -35,14 +38,17 @@ def rule(
     policy: Policy,
     wanted: Wanted,
     ledger: Ledger,
+    risk: Risk | None = None,
 ) -> Go | Ask | Repeat | Refuse:
     """The ruling on a step. Its commit is the one to journal, and to take a yes for."""
     call = call.as_plain_gesture()
     if refused := refusal(call, screen, element, policy.only_apps):
         return refused
-    commit = commit_of(call, screen, element)
-    if commit is None:
+    risk = risk or classify(call, screen, element)
+    commit = risk.presumed if isinstance(risk, Unknown) else risk
+    if not isinstance(commit, Commit):
         return Go()
+    commit = commit.model_copy(update={"made_for": wanted.row})
     page = page_of(screen) if call.action in BUILT_IN else None
     first = _first_half(commit, page, ledger) if page else None
     if first:
@@ -57,6 +63,8 @@ def rule(
         doubts = _changes(commit, first)
     elif not first and any(_repeats(commit, earlier, wanted) for earlier in ledger.sent):
         return Repeat(commit, f"{_question(commit)} This run has sent that once already.")
+    elif not (first or ledger.shown) and ledger.sent[-1].kind == commit.kind:
+        return Repeat(commit, f"{_question(commit)} Nothing has shown how the one before went.")
     else:
         covered = first is not None and first.amount == commit.amount
         kinds = dict.fromkeys([] if covered else [commit.kind, call.commit or commit.kind])
@@ -70,7 +78,7 @@ def rule(
         doubts.append(
             f"It would bring the spending to {ledger.spent + cost}, over {policy.max_spend}."
         )
-    if not doubts:
+    if not (doubts := doubts or list(ledger.doubts)):
         return Go(commit, cost)
     return Ask(commit, " ".join([_question(commit), *_unseen_recipients(commit, wanted), *doubts]))
 
@@ -154,7 +162,8 @@ def _repeats(commit: Commit, earlier: Commit, wanted: Wanted) -> bool:
     if commit.kind != earlier.kind:
         return False
     if not commit.object or not earlier.object:
-        return True
+        rows = {commit.made_for, earlier.made_for}
+        return commit.kind == "pay" or not (wanted.by_skill and len(rows) == 2 and all(rows))
     if commit.kind == "pay":
         return not _is_other_purchase(commit, earlier, wanted)
     if commit.kind == "send":
@@ -163,9 +172,11 @@ def _repeats(commit: Commit, earlier: Commit, wanted: Wanted) -> bool:
 
 
 def _is_other_purchase(commit: Commit, earlier: Commit, wanted: Wanted) -> bool:
-    """Only where the task names both: another disk for "buy a disk" is the same purchase again."""
+    """The task or a skill must mean both: another disk for "buy a disk" is a second attempt."""
     if any(_overlap(one, other) for one in _parts(commit) for other in _parts(earlier)):
         return False
+    if wanted.by_skill and commit.made_for != earlier.made_for:
+        return True
     if not commit.items:
         return not earlier.items and _parts(commit) <= set(wishes.addressees(wanted.task))
     unused = {name: v for name, v in wanted.values.items() if plain(v) not in plain(earlier.object)}
@@ -181,6 +192,8 @@ def _is_other_message(commit: Commit, earlier: Commit, wanted: Wanted) -> bool:
     if _parts(commit) & _parts(earlier):
         return False
     if commit.page is None or (commit.recipient and earlier.recipient):
+        return True
+    if wanted.by_skill and commit.made_for != earlier.made_for:
         return True
     # The text above a reply box changes with scrolling. It names a post only if it was opened.
     return fit.was_picked(commit.object, wanted) and fit.was_picked(earlier.object, wanted)
@@ -198,7 +211,7 @@ def _overlap(one: str, other: str) -> bool:
 def _question(commit: Commit) -> str:
     words = [commit.kind.capitalize()]
     if commit.amount is not None:
-        words.append(str(commit.amount))
+        words.append(_with_currency(commit))
     if commit.items:
         words.append(f"for 「{', '.join(commit.items)}」")
     elif commit.message:
@@ -208,3 +221,9 @@ def _question(commit: Commit) -> str:
     if commit.recipient:
         words.append(f"to 「{commit.recipient}」")
     return f"{' '.join(words)} with 「{commit.control}」?"
+
+
+def _with_currency(commit: Commit) -> str:
+    if len(commit.currency) == 1 and not commit.currency.isalpha():
+        return f"{commit.currency}{commit.amount}"
+    return f"{commit.amount} {commit.currency}".strip()

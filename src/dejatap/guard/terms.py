@@ -10,6 +10,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from dejatap.actions.call import CommitKind
+from dejatap.guard.places import Place
 from dejatap.screen import Signature
 
 Stage = Literal["buy", "order", "act", "confirm", "code"]
@@ -26,6 +27,7 @@ class Commit(BaseModel):
     object: str = ""
     """What it is done to: the items, the recipient, the row. Empty when that cannot be read."""
     amount: Decimal | None = None
+    currency: str = ""
     recipient: str = ""
     items: tuple[str, ...] = ()
     message: str = ""
@@ -35,6 +37,8 @@ class Commit(BaseModel):
     page: Signature | None = None
     guessed: bool = False
     """The control has no label, and only its screen suggests the kind."""
+    made_for: str = ""
+    """The row that was last picked before it."""
 
     @property
     def fingerprint(self) -> str:
@@ -43,6 +47,37 @@ class Commit(BaseModel):
         app = self.page.app if self.page else ""
         facts = [self.kind, app, self.control, self.object, amount, self.recipient, self.message]
         return hashlib.sha256(json.dumps([*facts, self.items]).encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class Safe:
+    """It only looks or moves about, so it may be retried, probed with and kept in a map."""
+
+
+@dataclass(frozen=True)
+class Changes:
+    """It alters something that can be put back."""
+
+    repeatable: bool = False
+    """A second time leaves things as the first did."""
+
+
+@dataclass(frozen=True)
+class Unknown:
+    """Nothing says what it does. It is never retried, and in a risky place is settled first."""
+
+    control: str
+    key: str
+    """The same for this control, caption and dialog text in every run."""
+    place: Place | None = None
+    presumed: Commit | None = None
+    """What it is taken for until it is settled, where its place tells."""
+    acts: bool = False
+    """Its caption or id is that of an action, or it has neither."""
+    shown: tuple[str, ...] = ()
+
+
+Risk = Safe | Changes | Commit | Unknown
 
 
 @dataclass(frozen=True)
@@ -64,6 +99,10 @@ class Wanted:
     picked: Sequence[str] = ()
     """The labels and row texts of what it tapped."""
     typed: Sequence[str] = ()
+    row: str = ""
+    """The title of the row that it last picked."""
+    by_skill: bool = False
+    """A skill takes this step, so a further commit is its design and no second attempt."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +116,10 @@ class Ledger:
     approved: Collection[str] = ()
     """Fingerprints with an unused yes."""
     spent: Decimal = Decimal(0)
+    shown: bool = True
+    """The outcome of the last of `sent` has shown."""
+    doubts: Sequence[str] = ()
+    """Reasons to ask about any commit, whatever is allowed."""
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 
 from dejatap.guard.message import MAIL_ADDRESS
-from dejatap.guard.money import MONEY, value
+from dejatap.guard.money import MONEY, currency, found_in, value
 from dejatap.guard.page import WORDS
 from dejatap.language.numbers import chinese
 from dejatap.language.text import QUOTATION, plain
@@ -50,9 +50,16 @@ def addressees(task: str) -> list[str]:
     """Whom the task says to write to or pay, unless only by a role such as "the seller"."""
     if addresses := MAIL_ADDRESS.findall(plain(task)):
         return addresses
+    # In 发给微信联系人“小红”, the words before the quotation only say what kind of name it is.
+    task = WORDS.pattern("named_in_quotes").sub(_only_the_name, plain(task))
     named = [name.strip("“”\"「」『』'@ ") for name in WORDS.captures("addressee", task)]
     names = [part for name in named for part in WORDS.pattern("and").split(name)]
     return [name for name in names if name and not WORDS.mentions("role", name)]
+
+
+def _only_the_name(found: re.Match[str]) -> str:
+    verb, name = filter(None, found.groups())
+    return f"{verb}{name} "
 
 
 def whole_cart(task: str) -> bool:
@@ -68,4 +75,11 @@ def _marked(task: str) -> str:
     text = QUOTATION.sub(lambda quote: re.sub(r"\d", "#", quote[0]), text)
     # 块 also counts cakes and disks.
     text = WORDS.pattern("piece_not_money").sub("个", text)
-    return MONEY.sub(lambda match: f"¤{value(match)}", text)
+    return MONEY.sub(lambda match: f"¤{value(match)}", _with_codes(text, task))
+
+
+def _with_codes(text: str, task: str) -> str:
+    """The folded text with its currencies as the task wrote them, since CHF is one and chf not."""
+    for sign in {currency(found) for found in found_in(task)}:
+        text = re.sub(rf"(?<![a-z]){re.escape(sign.casefold())}(?![a-z])", sign, text)
+    return text

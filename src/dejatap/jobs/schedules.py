@@ -18,7 +18,7 @@ from dejatap.agent import looping, notifying
 from dejatap.agent.intake import without_secrets
 from dejatap.errors import InputError, SetupError, store_error
 from dejatap.runs.order import SCHEDULED, Order
-from dejatap.settings import Saved, Settings
+from dejatap.settings import Saved, Settings, keep_private
 
 FORMAT = 1
 # For each schedule. Of older ones only the number of those that were missed is kept.
@@ -84,6 +84,7 @@ class Schedules:
     def _transaction(self) -> Iterator[sqlite3.Connection]:
         try:
             self._file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            keep_private(self._file)
             with closing(sqlite3.connect(self._file, 60, isolation_level=None)) as database:
                 database.execute("begin immediate")
                 (found,) = database.execute("pragma user_version").fetchone()

@@ -3,10 +3,11 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from dejatap.language.finder import pattern
 from dejatap.language.text import QUOTATION, fold
+from dejatap.language.words import Words
 
 Span = tuple[int, int]
 
@@ -136,3 +137,23 @@ def _openings(text: str) -> list[Span]:
             spans.append(found.span())
             end = found.end()
     return spans
+
+
+@lru_cache(maxsize=1024)
+def has_pack(wording: str) -> bool:
+    """Whether a wording is in Chinese or English, whose lists tell a value from an instruction."""
+    # A capital within a sentence starts a name, which is in no list.
+    own = QUOTATION.sub(" ", re.sub(r"(?<=[^\W\d_] )[A-Z]\w*", " ", wording.strip()))
+    letters = [character for character in fold(own) if character.isalpha()]
+    if not all(character.isascii() or is_han(character) for character in letters):
+        return False
+    said = re.findall(r"[a-z]{2,}", fold(own))
+    known = sum(word in _english() for word in said)
+    return any(map(is_han, letters)) or not said or 2 * known >= len(said) + (len(said) < 3)
+
+
+@cache
+def _english() -> frozenset[str]:
+    topics = ("tasks", "labels", "instructions", "commits", "obstacles")
+    lists = (str(list(Words(topic).languages["en"].values())) for topic in topics)
+    return frozenset(re.findall(r"[a-z]{2,}", " ".join(lists)))

@@ -4,7 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import takewhile
 
-from dejatap.actions.call import Call
+from dejatap.actions.call import Call, Target
+from dejatap.actions.secrets import Secrets
+from dejatap.actions.sensitive import kind_typed
+from dejatap.actions.watch import names_in
 from dejatap.language.words import LEARNING
 from dejatap.learning.drafts import Draft, Unsafe
 from dejatap.skills.slots import SECRET
@@ -34,12 +37,25 @@ def without_secrets(drafts: list[Draft], task: str) -> tuple[list[Draft], dict[s
             kept.append(Draft(call, run[0].before, run[-1].after))
             continue
         for draft in run:
-            if _is_password(draft):
-                args = {**draft.call.args, "text": placeholder("PASSWORD", draft.text())}
+            if kind := _kind_of_secret(draft):
+                args = {**draft.call.args, "text": placeholder(kind, draft.text())}
                 call = draft.call.model_copy(update={"args": args, "compose": ""})
                 draft = replace(draft, call=call)
             kept.append(draft)
-    return kept, found
+    secrets = Secrets({names_in(name)[0]: value for value, name in found.items()})
+    return [_redacted(draft, secrets) for draft in kept], found
+
+
+def _redacted(draft: Draft, secrets: Secrets) -> Draft:
+    """A field with no mask shows its secret, which a locator or a sign would take up."""
+    before, after = map(secrets.redact_screen, (draft.before, draft.after))
+    if before is draft.before and after is draft.after:
+        return draft
+    call, element = draft.call, draft.element
+    again = [one for one in before.elements if element and one.order == element.order]
+    if call.target and again:
+        call = call.model_copy(update={"target": Target.of(before, again[0])})
+    return replace(draft, call=call, before=before, after=after)
 
 
 def _entries(drafts: list[Draft]) -> Iterator[list[Draft]]:
@@ -64,13 +80,14 @@ def _entered(keys: list[Draft]) -> str:
     return digits
 
 
-def _is_password(draft: Draft) -> bool:
-    if draft.action != "type" or not draft.text() or SECRET.fullmatch(draft.text()):
-        return False
-    fields = (draft.element, draft.after.focused if draft.element is None else None)
-    return any(field and field.password for field in fields) or (
-        draft.element is None and draft.text().isdecimal() and _asks_for_pin(draft)
-    )
+def _kind_of_secret(draft: Draft) -> str:
+    text = draft.text()
+    if draft.action != "type" or not text.strip() or SECRET.fullmatch(text):
+        return ""
+    if draft.element:
+        return kind_typed(text, draft.element, draft.before)
+    is_pin = text.isdecimal() and _asks_for_pin(draft)
+    return "PASSWORD" if is_pin else kind_typed(text, draft.after.focused, draft.after)
 
 
 def _is_key_of_pad(draft: Draft) -> bool:

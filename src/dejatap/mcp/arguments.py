@@ -34,6 +34,7 @@ class ResumeRun(Arguments):
     run: RunId
     answer: str | None = Field(None, description="For a run that asked a question.")
     stop: bool = Field(False, description="End the run instead.")
+    done: bool = Field(False, description="The user says that they finished the task by hand.")
 
 
 class ReadScreen(Arguments):

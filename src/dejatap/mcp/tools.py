@@ -9,6 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 from dejatap.actions.call import Call, Target
 from dejatap.actions.watch import Watch
 from dejatap.agent import ordering
+from dejatap.agent.intake import without_secrets
 from dejatap.agent.run import Control
 from dejatap.agent.runner import Runner
 from dejatap.agent.state import Given, pending
@@ -94,7 +95,7 @@ class Tools:
         return self._start(order, control)
 
     def _start(self, order: Order, control: Control) -> Reply:
-        task = self._grant.secrets.redact(order.task.strip())
+        task = without_secrets(order).task
         if earlier := self._runner.archive.keyed(order.model_copy(update={"task": task})):
             self._grant.check(earlier)
         return self._reply(self._runner.run(order, control))
@@ -102,7 +103,11 @@ class Tools:
     def _resume_run(self, given: a.ResumeRun, control: Control) -> Reply:
         self._grant.check(self._runner.archive.open(given.run))
         approve = False if given.stop else None
-        return self._reply(self._runner.resume(given.run, control, approve, given.answer))
+        asked = self._runner.archive.open(given.run).open_question()
+        if given.answer is not None and asked and asked.wants == "approval":
+            raise InputError(f"Run {given.run} waits for the person's own yes or no.")
+        result = self._runner.resume(given.run, control, approve, given.answer, done=given.done)
+        return self._reply(result)
 
     def _act(self, given: a.Act, control: Control) -> Reply:
         journal = self._steered(given.run)

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Self
 
+from dejatap.memory.controls import Controls
 from dejatap.memory.lessons import Lesson, Lessons
 from dejatap.memory.library import Library
 from dejatap.memory.maps import Maps
@@ -48,7 +49,8 @@ class Memory:
         self.traces = Traces(shelf)
         self.patterns = Patterns(shelf, self.skills)
         self.lessons = Lessons(shelf)
-        self.maps = Maps(shelf)
+        self.controls = Controls(shelf)
+        self.maps = Maps(shelf, self.controls)
         self.preferences = Preferences(shelf)
         self._shortlist = Shortlist(self.skills, meanings)
         self._recall = Recall(self.skills, self._shortlist, self.patterns)

@@ -1,4 +1,4 @@
-"""App maps: an app's screens, the harmless ways between them, and its known pop-ups."""
+"""App maps: an app's screens, the safe ways between them, and its known pop-ups."""
 
 import re
 from collections import deque
@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from dejatap.actions.call import Call, Taken, Target
 from dejatap.errors import InputError
+from dejatap.memory.controls import Controls
 from dejatap.memory.shelf import Entry, Record, Shelf, digest, now
 from dejatap.screen import Element, Locator, Screen, Signature, fold
 
@@ -50,11 +51,12 @@ class AppMap:
 
 
 class Maps:
-    def __init__(self, shelf: Shelf) -> None:
+    def __init__(self, shelf: Shelf, controls: Controls) -> None:
         self._shelf = shelf
+        self._controls = controls
 
     def note(self, steps: Sequence[Taken]) -> None:
-        entries = [entry for step in steps if (entry := _entry(step))]
+        entries = [entry for step in steps if (entry := _entry(step)) and self._was_safe(step)]
         self._shelf.put(entries + [(_UNTRIMMED, at[1], {"app": r["app"]}) for at, _, r in entries])
 
     def add_popup(self, screen: Screen, closer: str) -> str:
@@ -62,7 +64,7 @@ class Maps:
         element = screen.find(Locator(text=closer)) or screen.find(Locator(id=closer))
         gone = screen.rewrite(lambda text: "")
         step = element and Taken(_tap(screen, element), screen, gone, dismissal=True)
-        if not (step and _entry(step)):
+        if not (step and _entry(step) and self._settle(step.call, screen, element)):
             raise InputError(
                 f"That screen has no harmless control {closer!r}.",
                 fix="See its labels with `dejatap screen FILE`.",
@@ -79,7 +81,7 @@ class Maps:
             # A pop-up may come up over any page; a full-screen one is a page of its own.
             if alike and ((screen.dialog and words) or popup.page.same_page(screen.signature)):
                 element = screen.find(popup.way_out)
-                if element and _is_harmless(_tap(screen, element), screen, element):
+                if element and self._is_safe(_tap(screen, element), screen, element):
                     return element
         return None
 
@@ -89,7 +91,7 @@ class Maps:
         if not known or screen.signature.same_page(to):
             return None
         onward, unused = _leaving(screen.signature, known.ways)
-        paths = deque((call, way.end) for way in onward if (call := _here(way.call, screen)))
+        paths = deque((call, way.end) for way in onward if (call := self._here(way.call, screen)))
         while paths:
             first, page = paths.popleft()
             if page.same_page(to):
@@ -103,7 +105,7 @@ class Maps:
         known = self.get(screen.app)
         taps = [way for way in known.ways if way.call.target] if known else []
         onward, unused = _leaving(screen.signature, taps)
-        paths = deque(([call], way.end) for way in onward if (call := _here(way.call, screen)))
+        paths = deque(([call], way.end) for way in onward if (call := self._here(way.call, screen)))
         reached = [screen.signature]
         routes: list[list[Call]] = []
         while paths and len(routes) < MOST_ROUTES:
@@ -115,6 +117,37 @@ class Maps:
             onward, unused = _leaving(page, unused)
             paths.extend(([*calls, _ahead(way.call)], way.end) for way in onward)
         return routes
+
+    def _here(self, call: Call, screen: Screen) -> Call | None:
+        """The call as it can be made on this screen, judged afresh."""
+        if not call.target:
+            return call
+        element = call.target.find(screen)
+        tap = _tap(screen, element) if element else None
+        return tap if tap and self._is_safe(tap, screen, element, opens=True) else None
+
+    def _was_safe(self, step: Taken) -> bool:
+        element = step.call.target.find(step.before) if step.call.target else None
+        return self._is_safe(step.call, step.before, element, opens=not step.dismissal)
+
+    def _is_safe(
+        self, call: Call, screen: Screen, element: Element | None, opens: bool = False
+    ) -> bool:
+        # Imported here: matching a task needs none of the guard's word lists.
+        from dejatap.guard import Safe, Unknown, classify
+
+        risk = classify(call, screen, element, opens=opens)
+        if isinstance(risk, Unknown):
+            return self._controls.get(risk.key, screen) == "safe"
+        return isinstance(risk, Safe)
+
+    def _settle(self, call: Call, screen: Screen, element: Element | None) -> bool:
+        """A person's word holds for a control that code does not know."""
+        from dejatap.guard import Unknown, classify
+
+        if isinstance(risk := classify(call, screen, element), Unknown):
+            self._controls.add(risk.key, risk.control, screen, "safe", "person")
+        return self._is_safe(call, screen, element)
 
     def get(self, app: str) -> AppMap | None:
         records = self._shelf.read(("maps", digest(app))).values()
@@ -161,7 +194,7 @@ def _entry(step: Taken) -> Entry | None:
         return None
     element = call.target.find(before) if call.target else None
     back = call.action == "press" and call.args.get("key") == "back"
-    if not (back or (call.action == "tap" and element)) or not _is_harmless(call, before, element):
+    if not (back or (call.action == "tap" and element)):
         return None
     start, end = (s.signature.model_dump(mode="json") for s in (before, step.after))
     if step.dismissal:
@@ -198,15 +231,6 @@ def _leaving(page: Signature, ways: Sequence[Way]) -> tuple[list[Way], list[Way]
     return split
 
 
-def _here(call: Call, screen: Screen) -> Call | None:
-    """The call as it can be made on this screen, judged afresh."""
-    if not call.target:
-        return call
-    element = call.target.find(screen)
-    tap = _tap(screen, element) if element else None
-    return tap if tap and _is_harmless(tap, screen, element) else None
-
-
 def _ahead(call: Call) -> Call:
     assert call.target
     return call.model_copy(update={"target": call.target.model_copy(update={"digest": ""})})
@@ -214,10 +238,3 @@ def _ahead(call: Call) -> Call:
 
 def _tap(screen: Screen, element: Element) -> Call:
     return Call(action="tap", target=Target.of(screen, element))
-
-
-def _is_harmless(call: Call, screen: Screen, element: Element | None) -> bool:
-    # Imported here: matching a task needs none of the guard's word lists.
-    from dejatap.guard import harmless
-
-    return harmless(call, screen, element)

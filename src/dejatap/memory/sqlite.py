@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dejatap.errors import SetupError
+from dejatap.settings import keep_private
 
 if TYPE_CHECKING:
     from langgraph.store.sqlite import SqliteStore
@@ -37,6 +38,7 @@ def open_store(path: Path) -> "SqliteStore":
 
 
 def _connect(path: Path) -> sqlite3.Connection:
+    keep_private(path)
     return sqlite3.connect(path, BUSY_TIMEOUT, check_same_thread=False, isolation_level=None)
 
 

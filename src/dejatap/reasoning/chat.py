@@ -5,10 +5,11 @@ from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from importlib.resources import files
 from string import Template
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, TypeVar, get_args
 
 from pydantic import BaseModel, JsonValue
 
+from dejatap.actions.call import Call, CommitKind, Does
 from dejatap.actions.registry import Registry
 from dejatap.reasoning import briefing, replies, writing
 from dejatap.reasoning.models import Model, Prompt, Unusable, estimate_tokens
@@ -29,7 +30,7 @@ from dejatap.reasoning.protocol import (
 )
 from dejatap.reasoning.replies import Shown
 from dejatap.runs.events import REDRAWN
-from dejatap.screen import Bounds, Rendering, Screen, pixels
+from dejatap.screen import Bounds, Element, Rendering, Screen, pixels
 from dejatap.screen.doubt import leaves_doubt
 from dejatap.settings import Settings
 
@@ -156,6 +157,25 @@ class Chat:
         text = briefing.sections(task=task, skill=skill, slots=", ".join(slots))
         return self._planner.ask(
             lambda _: Prompt(_prompt("confirm"), text), replies.ConfirmReply, use
+        )
+
+    def settle(
+        self, call: Call, screen: Screen, element: Element | None, screenshot: Camera
+    ) -> Does | None:
+        def use(reply: replies.SettleReply, _: Shown) -> Does | None:
+            known: tuple[Does, ...] = ("safe", "changes", *get_args(CommitKind))
+            return next((one for one in known if one == reply.does.strip().lower()), None)
+
+        label = element.label if element else ""
+        where = f" at {element.bounds.centre} of {screen.size}" if element else ""
+        return self._about_screen(
+            self._reviewer,
+            _prompt("settle"),
+            _View(screen, label),
+            self._picture(self._reviewer, screen, screenshot, not label),
+            lambda shown, _: briefing.sections(step=call.describe() + where, screen=shown),
+            replies.SettleReply,
+            use,
         )
 
     def choose(self, judgment: Judgment) -> int | None:

@@ -7,10 +7,10 @@ from typing import Any, Literal, Protocol
 
 from pydantic import BaseModel, Field, JsonValue
 
-from dejatap.actions.call import Call, Verdict
+from dejatap.actions.call import Call, Does, Verdict
 from dejatap.actions.registry import Registry
 from dejatap.runs.result import Result
-from dejatap.screen import Bounds, Screen
+from dejatap.screen import Bounds, Element, Screen
 from dejatap.skills.skill import Skill
 from dejatap.skills.trace import Trace
 
@@ -282,6 +282,15 @@ class Reasoner(Protocol):
 
     def confirm(self, task: str, skill: str, slots: Sequence[str]) -> dict[str, str] | None:
         """The slots' values if the skill, given as text, does just what the task asks."""
+
+    def settle(
+        self,
+        call: Call,
+        screen: Screen,
+        element: Element | None,
+        screenshot: Callable[[], bytes | None],
+    ) -> Does | None:
+        """What the step does, going by the screen and never the task. None when it cannot tell."""
 
     def choose(self, judgment: Judgment) -> int | None:
         """The index of the option that answers the question, or None when none does."""

@@ -298,6 +298,11 @@ class ConfirmReply(BaseModel):
     slots: dict[str, str | int | float] = {}
 
 
+class SettleReply(BaseModel):
+    reason: str = ""
+    does: str = ""
+
+
 class ChoiceReply(BaseModel):
     reason: str = ""
     option: int | None = None

@@ -161,14 +161,13 @@ class Archive:
         with self.lock(run) as got:
             return not got
 
-    def unresolved(self, journal: Journal) -> Collection[str]:
-        """Other runs of this task on this device that sent a commit and never saw it through."""
+    def unresolved(self, journal: Journal) -> dict[str, str]:
+        """The task of each other run on this device that never saw its commit through."""
         rows = self.database.run(
-            "select distinct run from commits"
-            " where resolved = 0 and task = ? and device = ? and run != ?",
-            [journal.order.task, journal.device, journal.run],
+            "select distinct run, task from commits where resolved = 0 and device = ? and run != ?",
+            [journal.device, journal.run],
         )
-        return sorted(run for (run,) in rows)
+        return dict(sorted(rows))
 
     def resolve(self, run: str) -> None:
         self.database.run("update commits set resolved = 1 where run = ?", [run])

@@ -68,7 +68,11 @@ class Acting(Entry):
     row: tuple[str, ...] = ()
     """The texts of the target's row, its title first."""
     lasting: bool = False
-    """Doing it twice would differ from doing it once."""
+    """It is not known to be safe to repeat."""
+    risk: Literal["safe", "changes", "commit", "unknown", ""] = ""
+    """Empty in the journals of earlier releases."""
+    control: str = ""
+    """The key of the control, where its risk was unknown."""
     origin: tuple[int, ...] | None = None
     thought: str = ""
     expect: str = ""
@@ -133,6 +137,10 @@ class Asked(Entry):
     subject: str
     """What an answer holds for, and nothing else."""
     shown: tuple[str, ...] = ()
+    control: str = ""
+    """The key of an unknown control, which the answer "safe" settles."""
+    screen: str = ""
+    """A reference to the screen that it was asked on."""
 
 
 class Answered(Entry):
@@ -142,11 +150,21 @@ class Answered(Entry):
     text: str = ""
 
 
+class Moved(Entry):
+    """The run went on after a pause, and the screen was not known to be the one that it left."""
+
+    kind: Literal["moved"] = "moved"
+    how: Literal["content", "page", "unknown"]
+    steps: int
+    """How many the run had taken."""
+    left: str = ""
+
+
 class Reviewed(Entry):
     kind: Literal["reviewed"] = "reviewed"
     goal: int
     status: Literal["done", "partly", "not_done"]
-    by: Literal["reviewer", "skill"] = "reviewer"
+    by: Literal["reviewer", "skill", "person"] = "reviewer"
     reasons: str = ""
     advice: str = ""
     evidence: list[str] = []
@@ -193,6 +211,8 @@ class Ended(Entry):
     evidence: list[str] = []
     picture: str = ""
     """A reference to the last screen's picture, where the run gave up or learned."""
+    screen: str = ""
+    """A reference to the screen that it left, where it can go on."""
 
 
 Event = (
@@ -208,6 +228,7 @@ Event = (
     | Spent
     | Asked
     | Answered
+    | Moved
     | Reviewed
     | Reflected
     | Recovering

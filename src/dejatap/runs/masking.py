@@ -1,13 +1,16 @@
-"""A run as it may be shown to others: without phone numbers, addresses and mail addresses."""
+"""A run as it may be shown to others: without secrets, and unless unmasked, personal data."""
 
 import io
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
 from PIL import Image, ImageFilter
 
-from dejatap.actions.secrets import mask_personal
+from dejatap.actions.secrets import Secrets, mask_personal
+from dejatap.actions.sensitive import kind_typed, spelled_out
+from dejatap.errors import InputError
 from dejatap.runs.events import Acted, Event, Reviewed
 from dejatap.runs.journal import SCREENS_AT_HAND, Journal
 from dejatap.runs.result import Result, result_of
@@ -29,6 +32,7 @@ class Shareable:
         self._stored = lru_cache(SCREENS_AT_HAND)(lambda each: Screen.parse(journal.kept(each)))
         self.masked = masked
         self.device = journal.device
+        self._secrets = self._undeclared()
         self.events: list[Event] = [
             type(event).model_validate(self._clean(event.model_dump()))
             for event in list(journal.events)
@@ -37,11 +41,29 @@ class Shareable:
         # A step's description is cut short, and half an address is no longer recognised.
         self.result.history = result_of(journal.run, "", self.events).history
 
+    def _undeclared(self) -> Secrets:
+        """What the run spelled out or typed in the clear. These are hidden even when unmasked."""
+        secrets = Secrets(spelled_out(self._journal.order.task))
+        for number, record in enumerate(self._journal.steps, 1):
+            call = record.acting.call
+            text = str(call.args.get("text", "")) if call.action == "type" else ""
+            if text.strip() and "{secret:" not in secrets.redact(text):
+                with suppress(InputError):
+                    screen = self._stored(record.acting.before)
+                    field = call.target.find(screen) if call.target else screen.focused
+                    if kind := kind_typed(text, field, screen):
+                        secrets.add(f"{kind}_{number}", text)
+        return secrets
+
+    def _hide(self, text: str) -> str:
+        text = self._secrets.redact(text)
+        return mask_personal(text) if self.masked else text
+
     def _clean(self, value: Any) -> Any:
-        return _each_text(value, mask_personal) if self.masked else value
+        return _each_text(value, self._hide)
 
     def screen(self, reference: str) -> Screen:
-        screen = self._stored(reference)
+        screen = self._secrets.redact_screen(self._stored(reference))
         return screen.rewrite(mask_personal) if self.masked else screen
 
     @property
@@ -58,12 +80,12 @@ class Shareable:
         """A small WebP. Where no tree says what to blank, masking blurs all of it."""
         image = Image.open(io.BytesIO(self._journal.kept(reference))).convert("RGB")
         image.thumbnail((PICTURE_WIDTH, 4 * PICTURE_WIDTH))
-        screens = self._screens_in(reference) if self.masked else []
+        screens = self._screens_in(reference) if self.masked or self._secrets.placeholders else []
         if self.masked and (not screens or screens[0].drawn):
             image = image.filter(ImageFilter.GaussianBlur(PICTURE_WIDTH * _BLUR))
         for screen in screens:
             scale = image.width / max(screen.size[0], 1)
-            for area in _personal_areas(screen):
+            for area in _hidden_areas(screen, self._hide):
                 left, top, right, bottom = (round(edge * scale) for edge in area)
                 image.paste("grey", (left - 1, top - 1, right + 1, bottom + 1))
         buffer = io.BytesIO()
@@ -81,12 +103,12 @@ class Shareable:
         return [self._stored(each) for each in dict.fromkeys(references) if each]
 
 
-def _personal_areas(screen: Screen) -> Iterator[Bounds]:
+def _hidden_areas(screen: Screen, hide: Callable[[str], str]) -> Iterator[Bounds]:
     # Every node, not only those in reach: a screenshot also shows what lies behind a dialog.
     for window in read_dump(screen.xml).windows:
         for element in window.walk():
             texts = (element.text, element.description, element.hint)
-            if element.bounds.area and any(text and mask_personal(text) != text for text in texts):
+            if element.bounds.area and any(text and hide(text) != text for text in texts):
                 yield element.bounds
 
 

@@ -35,6 +35,9 @@ class Order(BaseModel):
     only_apps: tuple[str, ...] = ()
     secrets: tuple[str, ...] = ()
     """Names only."""
+    spelled: dict[str, str] = Field({}, exclude=True, repr=False)
+    """The secrets that the task gave in the clear. Never stored."""
+    spelled_names: tuple[str, ...] = ()
     notify: tuple[str, ...] = Field((), exclude=True)
     """Never stored: these addresses hold tokens."""
     alerts: tuple[str, ...] = ()

@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 
 from dejatap.errors import SetupError, store_error
 from dejatap.runs.database import prepare
+from dejatap.settings import keep_private
 
 if TYPE_CHECKING:
     from langgraph.checkpoint.base import BaseCheckpointSaver
@@ -45,6 +46,7 @@ class Sqlite:
         prepare(self, _OWN)
 
     def _connect(self, name: str) -> sqlite3.Connection:
+        keep_private(self._home / name)
         connection = sqlite3.connect(
             self._home / name, BUSY_SECONDS, isolation_level=None, check_same_thread=False
         )

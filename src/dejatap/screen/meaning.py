@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 
 from dejatap.language.text import fold
 from dejatap.language.words import Words
-from dejatap.screen.text import id_words, is_figure, tokens
+from dejatap.screen.text import has_letters, id_words, is_figure, tokens
 
 _COUNT = re.compile(r"(?<=\S)\s*\(\d+\+?\)$")
 _NEGATING_PREFIXES = ("un", "dis", "de", "non", "in")
@@ -113,6 +113,20 @@ def _differ_by_filler(before: tuple[str, ...], after: tuple[str, ...]) -> bool:
     old, new = ([word for word in senses if word not in words.filler] for senses in (before, after))
     lost, gained = {*before} - {*after}, {*after} - {*before}
     return bool(old) and old == new and not (lost & words.commands and gained & words.commands)
+
+
+def says_more(old: str, new: str) -> bool:
+    """Whether one label is the other with more, which may widen or negate it in any language.
+
+    Only a count, or a word that apps name their menus with, is known to do neither.
+    """
+    short, long = sorted((_COUNT.sub("", fold(label)) for label in (old, new)), key=len)
+    if not has_letters(short) or short not in long:
+        return False
+    words = _vocabulary()
+    harmless = words.filler if is_command(short) else words.filler | words.interface
+    more = _senses(long.replace(short, " ", 1))
+    return any(word not in harmless and not word[0].isdigit() for word in more)
 
 
 def is_interface(label: str) -> bool:

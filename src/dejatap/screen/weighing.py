@@ -9,7 +9,15 @@ import math
 
 from dejatap.language.text import fold
 from dejatap.screen.locator import Locator
-from dejatap.screen.meaning import Kinship, id_says, id_senses, is_interface, kinship, telling_words
+from dejatap.screen.meaning import (
+    Kinship,
+    id_says,
+    id_senses,
+    is_interface,
+    kinship,
+    says_more,
+    telling_words,
+)
 from dejatap.screen.text import is_figure, is_price, same_text
 from dejatap.screen.traits import Traits
 
@@ -68,6 +76,8 @@ def _by_name(name: str, locator: Locator, traits: Traits) -> float:
         return _ONLY_THE_ID if _same_own_id(locator, traits) else 0
     if related is Kinship.REWORDED:
         return _REWORDED
+    if locator.role not in _FAMILIES and says_more(name, traits.name):
+        return 0
     if _may_be_renamed(name, related, locator, traits):
         return _PARTLY_THE_SAME
     # A search bar's suggestion or a picker's choice is data, and the id names the control.

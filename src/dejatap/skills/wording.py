@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from dejatap.language.finder import pattern
-from dejatap.language.tasks import HOLE, Span, Text, narrowed, read, unfold
+from dejatap.language.tasks import HOLE, Span, Text, has_pack, narrowed, read, unfold
 from dejatap.language.text import unquoted
 from dejatap.screen import fold
 from dejatap.skills.slots import SECRET, Slot, fits_program, holding, is_marked, is_plain
@@ -27,6 +27,7 @@ class Wording:
     """The template's own text before each slot."""
     quoting: bool
     """A slot shares a quotation with other words."""
+    has_pack: bool
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,9 @@ def parse(template: str, slots: Mapping[str, Slot]) -> Wording:
     text = read(holed)
     quoted = [holed[start + 1 : end - 1] for start, end in text.quotes]
     quoting = any(HOLE in inner and inner != HOLE for inner in quoted)
-    return Wording(tuple(text.key.split(HOLE)), names, tuple(holed.split(HOLE)[:-1]), quoting)
+    return Wording(
+        tuple(text.key.split(HOLE)), names, tuple(holed.split(HOLE)[:-1]), quoting, has_pack(holed)
+    )
 
 
 def fit(template: str, task: str, slots: Mapping[str, Slot], program: bool = False) -> Fit | None:
@@ -177,6 +180,9 @@ def _fit(
         is_value = (fits_program if program else is_plain)(said, slots[name], holds)
         spoken = slots[name].type == "text" and (program or holds == "speech")
         bare |= spoken and inner is None and not is_marked(said, slots[name], lead)
+        if not (wording.has_pack or inner is not None or SECRET.fullmatch(said)):
+            # Without the language's lists, nothing tells a value from a further instruction.
+            is_value = is_value and fold(said) in map(fold, slots[name].examples)
         runs_on, plain = not is_value and span[1] == len(text.key), plain and is_value
         plain = fold(values.setdefault(name, value)) == fold(value) and plain
     in_values = {index for span in cut for index in range(*span)}

@@ -5,7 +5,7 @@ import threading
 from contextlib import ExitStack, suppress
 from functools import partial
 
-from dejatap.actions.secrets import Secrets
+from dejatap.agent.intake import without_secrets
 from dejatap.agent.run import Control
 from dejatap.agent.runner import Runner
 from dejatap.agent.turns import Busy
@@ -148,7 +148,7 @@ class Console:
 
     def start(self, order: Order, device: str | None) -> str:
         phone = self.phone(device)
-        task = Secrets.from_environment(order.secrets).redact(order.task.strip())
+        task = without_secrets(order).task
         with phone.lock:
             first = self.archive.keyed(order.model_copy(update={"task": task}))
             if first and (is_running(self.archive, first) or first.is_over or question_of(first)):
@@ -157,6 +157,9 @@ class Console:
 
     def resume(self, run: str, reply: shapes.Reply) -> None:
         journal = self.journal(run)
+        if reply.done:
+            self._runner.resume(run, Control(), reply.approve, reply.answer, done=True)
+            return None
         if reply.approve is False and reply.answer is None:
             _check_question(journal, reply)
             return self.halt(run, for_good=True)

@@ -28,7 +28,13 @@ def question_of(journal: Journal) -> shapes.Question | None:
         return None
     place = next(n for n, event in enumerate(journal.events) if event is asked)
     text = said(asked.text)
-    return shapes.Question(id=place, wants=asked.wants, text=text, shown=list(asked.shown))
+    return shapes.Question(
+        id=place,
+        wants=asked.wants,
+        text=text,
+        shown=list(asked.shown),
+        settles=bool(asked.control),
+    )
 
 
 def run_of(archive: Archive, journal: Journal) -> shapes.Run:

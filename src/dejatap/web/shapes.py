@@ -59,6 +59,7 @@ class Reply(Given):
 
     question: int | None = None
     approve: StrictBool | None = None
+    done: StrictBool = Field(False, description="The person has finished the task themselves.")
     answer: str | None = None
 
 
@@ -67,6 +68,8 @@ class Question(BaseModel):
     wants: Literal["approval", "answer", "person"]
     text: str
     shown: list[str]
+    settles: bool = False
+    """It is about an unknown control, and takes the answer "safe"."""
 
 
 class RunSummary(BaseModel):

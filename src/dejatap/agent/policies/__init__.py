@@ -1,5 +1,6 @@
 """The answers to "what next?", in the order in which they are asked."""
 
+from dejatap.agent import hands
 from dejatap.agent.moves import Policy
 from dejatap.agent.policies import (
     obstacles,
@@ -20,6 +21,7 @@ POLICIES: tuple[Policy, ...] = (
     slips.put_back_switch,  # TAPS a switch that was flipped by mistake
     recovery.go_home,  # presses Home if the app did not open
     # What to do next.
+    hands.look,  # after a pause, sees whether a person has reached the goal meanwhile
     queue.queued,  # TAPS what was decided earlier
     skill.follow,  # TAPS the list's due step, or passes with a misfit
     program.follow,  # TAPS what the program asks for

@@ -9,14 +9,19 @@ from dejatap.agent.moves import Ask, Do, Move, Pass, View, Wait
 from dejatap.agent.policies import cycles
 from dejatap.agent.run import Halt
 from dejatap.agent.state import BACK, pending
+from dejatap.language.text import plain, quotations
 from dejatap.language.words import LOOPS
 from dejatap.runs.events import Asked, Recovering
 from dejatap.screen import Element, Screen
 from dejatap.screen.obstacles import Obstacle, obstacle
+from dejatap.screen.obstacles.front import WORDS
+from dejatap.screen.text import says
 
 # As multiples of the `patience` setting: a phone stops ringing within a minute.
 RINGING_SHARE = 6
 MOST_DISMISSALS = 3
+# In bytes. A shorter caption, such as "Update", is in many a task by chance.
+TELLING_LABEL = 12
 MOST_RECONNECTS = 6
 _WALLS = ("captcha", "restricted", "login")
 _FOR_A_PERSON = {
@@ -48,6 +53,8 @@ def _deal_with(view: View) -> Move:
         return woken
     screen = view.screen
     found = obstacle(screen)
+    if (found is None or found.kind in ("popup", "permission")) and _is_the_task(view, found):
+        return Pass()
     if found is None:
         known = screen.dialog and run.memory.maps.popup(screen)
         return _dismiss(view, "a known pop-up", known) if known else Pass()
@@ -58,6 +65,19 @@ def _deal_with(view: View) -> Move:
     if elsewhere and run.is_elsewhere(view.work.goal.app, screen):
         return Pass()
     return _HANDLERS[found.kind](view, found)
+
+
+def _is_the_task(view: View, found: Obstacle | None) -> bool:
+    """Whether the task is about this dialog: it names one of its buttons, or speaks of allowing."""
+    task, dialog = view.run.order.task, view.screen.dialog
+    if found and found.kind == "permission" and WORDS.mentions("about_permissions", task):
+        return True
+    quoted = set(map(plain, quotations(task)))
+    labels = (plain(one.label) for one in (dialog.walk() if dialog else ()) if one.tappable)
+    return any(
+        label in quoted or (len(label.encode()) >= TELLING_LABEL and says([task], label))
+        for label in labels
+    )
 
 
 def _may_be_dark(screen: Screen) -> bool:

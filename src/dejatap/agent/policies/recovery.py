@@ -46,7 +46,9 @@ def follow_map(view: View, heading: Signature | None = None) -> Move:
     if (call := view.run.memory.maps.way(view.screen, heading)) is None:
         return Pass()
     cause = Recovering(level=3, cause="The app map knows a way from here.")
-    return Do([pending(call, "recovery")], work=view.work.but(heading=heading), events=[cause])
+    return Do(
+        [pending(call, "recovery", opens=True)], work=view.work.but(heading=heading), events=[cause]
+    )
 
 
 def look_further(view: View) -> Move:
@@ -74,7 +76,10 @@ def show_result(view: View) -> Move:
         return Pass()
     call = Call(action="tap", target=Target.of(screen, element))
     cause = Recovering(level=3, cause="The skill's last step is within reach.")
-    return Do([pending(call, "recovery", then=cursor.but(at=len(skill.steps)))], events=[cause])
+    return Do(
+        [pending(call, "recovery", opens=True, then=cursor.but(at=len(skill.steps)))],
+        events=[cause],
+    )
 
 
 def go_to_start(view: View) -> Move:

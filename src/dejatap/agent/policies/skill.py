@@ -105,7 +105,7 @@ def _as_move(view: View, due: replay.Move) -> Move:
                 return held_up
             on = view.run.journal.keep_screen(view.screen)
             known = {"changes": due.changes, "origin": due.origin, "keeps": due.keeps}
-            return Do([pending(call, "replayed", on=on, then=due.then, **known)])
+            return Do([pending(call, "replayed", on=on, then=due.then, opens=due.opens, **known)])
         case Judge():
             return _judge(view, due)
         case Finished():

@@ -1,6 +1,7 @@
 """Starts the virtual phone, and an adb server for it alone, as processes that end with ours."""
 
 import hashlib
+import json
 import os
 import socket
 import subprocess
@@ -15,6 +16,7 @@ from typing import IO
 from dejatap.devices.android.adb import AdbServer, adb_program
 from dejatap.devices.android.waiting import until
 from dejatap.errors import InputError, SetupError
+from dejatap.settings import keep_private
 
 START_SECONDS = 20
 STOP_SECONDS = 5
@@ -66,11 +68,27 @@ def _recording(spec: str) -> Path | None:
     )
 
 
-def _log(home: Path, name: str, keep: bool) -> Path:
+def rewrite_log(home: Path, name: str, change: Callable[[str], str]) -> None:
+    """The phone keeps what was typed, to be restored. Once a run is over, its secrets may go."""
+    with suppress(OSError):
+        log = _log_of(home, name)
+        inputs = [json.loads(line) for line in log.read_text("utf-8").splitlines()]
+        changed = [
+            one | {"text": change(one["text"])} if one.get("text") else one for one in inputs
+        ]
+        log.write_text("".join(f"{json.dumps(one)}\n" for one in changed), "utf-8")
+
+
+def _log_of(home: Path, name: str) -> Path:
     stem = name if name == "sim" else hashlib.sha256(os.fsencode(name)).hexdigest()[:16]
-    log = home / "sim" / f"{stem}.jsonl"
+    return home / "sim" / f"{stem}.jsonl"
+
+
+def _log(home: Path, name: str, keep: bool) -> Path:
+    log = _log_of(home, name)
     try:
         log.parent.mkdir(parents=True, exist_ok=True)
+        keep_private(log)
         log.open("ab" if keep else "wb").close()
     except OSError as error:
         raise SetupError(

@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from pydantic import JsonValue
 
+from dejatap.actions.call import Call, Does
 from dejatap.errors import ModelError, ModelUnreachable, NeedsModel
 from dejatap.reasoning.protocol import (
     Assignment,
@@ -23,6 +24,7 @@ from dejatap.reasoning.protocol import (
     Written,
 )
 from dejatap.reasoning.rules import Rules
+from dejatap.screen import Element, Screen
 from dejatap.settings import Settings
 
 T = TypeVar("T")
@@ -64,6 +66,17 @@ class StepsFirst:
 
     def confirm(self, task: str, skill: str, slots: Sequence[str]) -> dict[str, str] | None:
         return self._asked(self._planner, lambda: self._chat.confirm(task, skill, slots))
+
+    def settle(
+        self,
+        call: Call,
+        screen: Screen,
+        element: Element | None,
+        screenshot: Callable[[], bytes | None],
+    ) -> Does | None:
+        return self._asked(
+            self._reviewer, lambda: self._chat.settle(call, screen, element, screenshot)
+        )
 
     def choose(self, judgment: Judgment) -> int | None:
         return self._asked(self._planner, lambda: self._chat.choose(judgment))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NoReturn
 
+from dejatap.actions.call import Call
 from dejatap.errors import NeedsModel
 from dejatap.reasoning.protocol import (
     Assignment,
@@ -79,6 +80,9 @@ class Rules:
 
     def confirm(self, task: str, skill: str, slots: Sequence[str]) -> NoReturn:
         _refuse("Telling whether a skill fits another wording")
+
+    def settle(self, call: Call, screen: object, element: object, screenshot: object) -> NoReturn:
+        _refuse(f"Telling what {call.describe()} does")
 
     def choose(self, judgment: Judgment) -> NoReturn:
         _refuse(f'Choosing "{judgment.question}"')

@@ -11,6 +11,7 @@ from typing import Literal
 from dejatap.language.text import plain
 from dejatap.screen import Element, Screen
 from dejatap.screen.keeping import once_a_screen
+from dejatap.screen.obstacles import system
 from dejatap.screen.obstacles.front import BARE_TEXTS, WORDS, Front, button_of, in_list_row
 from dejatap.screen.obstacles.vocabulary import id_words, own_text
 
@@ -86,6 +87,9 @@ def _broken_app(front: Front) -> Obstacle | None:
 
 
 def _permission(front: Front) -> Obstacle | None:
+    buttons = [one for one in front.elements if not one.checkable]
+    if any(map(system.allows, buttons)):
+        return Obstacle("permission", front.text, next(filter(system.denies, buttons), None))
     by_system = WORDS.mentions("permission_app", front.screen.app)
     if not (front.is_notice and (front.is_dialog or by_system)):
         return None
@@ -106,6 +110,8 @@ def _wall(front: Front) -> Obstacle | None:
             return Obstacle("restricted", text)
         if text := front.sentence("captcha"):
             return Obstacle("captcha", text)
+        if any(system.is_captcha(one) and _is_challenge(front, one) for one in front.elements):
+            return Obstacle("captcha", front.text)
     if len(front.body) > FORM_TEXTS:
         return None
     # Any one of these is also found on pages that work without signing in.
@@ -115,6 +121,12 @@ def _wall(front: Front) -> Obstacle | None:
     if (form and (demand or button)) or (demand and button and front.is_bare):
         return Obstacle("login", demand or front.text)
     return None
+
+
+def _is_challenge(front: Front, element: Element) -> bool:
+    """Not a badge in a corner, or a field for a texted code, which apps call a captcha too."""
+    wide = 2 * element.bounds.width > front.screen.size[0]
+    return wide and not any(one.editable for one in element.walk()) and element.role != "button"
 
 
 def _takes_credentials(field: Element) -> bool:

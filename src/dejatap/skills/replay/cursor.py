@@ -114,6 +114,8 @@ class Act:
     """Whether the screen changed after it when it was learned; None if unknown."""
     keeps: str | None = None
     """For a caller's own action: pass its result to `then.knowing` under this name."""
+    opens: bool = False
+    """It opened a page when it was learned."""
     at_rest: bool = False
     """It holds only if the screen has stopped changing."""
 

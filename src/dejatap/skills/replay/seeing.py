@@ -2,6 +2,7 @@
 
 import re
 
+from dejatap.actions.entry import holds
 from dejatap.language.finder import pattern
 from dejatap.screen import Element, Locator, Missing, Row, Screen, Signature, fold
 from dejatap.screen.pixels import find_patch
@@ -64,7 +65,7 @@ def is_picked(screen: Screen, text: str) -> bool:
 def is_entered(screen: Screen, text: str) -> bool:
     """Whether a field holds just this text, or a search bar echoes it."""
     held = [element.value for element in screen.elements if element.editable]
-    if any(same_text(value, text) for value in held):
+    if any(same_text(value, text) or holds(value, text) for value in held):
         return True
     return not held and any(screen.row_of(element) is None for element in _saying(screen, text))
 

@@ -241,7 +241,9 @@ class Turn:
             signs = [self.cursor.filled(sign) for sign in self.skill.done_when]
             met = tuple(int(times_met(sign, screen, self.picture)) for sign in signs)
             then = then.but(before_commit=met)
-        return Act(call, self.cursor.origin, then, changes, step.call.name if step.call else None)
+        opens = step.effect in ("page", "app") or (step.effect == "dialog" and not screen.dialog)
+        keeps = step.call.name if step.call else None
+        return Act(call, self.cursor.origin, then, changes, keeps, opens)
 
     def _changes(self, element: Element | None) -> bool | None:
         step = self.step

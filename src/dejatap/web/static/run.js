@@ -29,6 +29,8 @@ function question(run, asked, reply) {
     approval: [
       button(".primary", () => reply({ approve: true }), icon("check"), t("approve")),
       button("", () => reply({ approve: false }), t("deny")),
+      button("", () => reply({ done: true }), t("done.myself")),
+      asked.settles && button("", () => reply({ answer: "safe" }), t("always.safe")),
     ],
     answer: form(
       ".inline",

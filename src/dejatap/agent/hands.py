@@ -1,0 +1,148 @@
+"""A person's hands: a run that goes on after a pause does not know what happened meanwhile."""
+
+import re
+from contextlib import suppress
+from typing import Literal
+
+from dejatap.agent.moves import Ask, Finish, Move, Pass, View, Wait
+from dejatap.agent.run import Run
+from dejatap.agent.state import Outcome, Work
+from dejatap.errors import DejatapError
+from dejatap.runs.events import Acting, Answered, Asked, Committing, Ended, Moved, Started
+from dejatap.screen import Screen, compare
+from dejatap.screen.obstacles import is_loading, obstacle
+from dejatap.skills import replay
+from dejatap.skills.replay.seeing import is_page, times_met
+
+DOUBT = "The phone was used while the run was paused, so this may have been done by hand already."
+_SUBJECT = "used by hand"
+_WARNING = "A person used the phone while the run was paused. First see if the goal is reached."
+_CLOCK = re.compile(r"\d+:\d\d(?::\d\d)?")
+
+
+def screen_left(run: Run) -> str:
+    """A reference to the screen as a run leaves it, if it can be read and is at rest."""
+    with suppress(DejatapError):
+        first, second = (run.secrets.redact_screen(run.device.read()) for _ in range(2))
+        if compare(first, second).kind == "none" and not is_loading(second):
+            return run.journal.keep_screen(second)
+    return ""
+
+
+def note_return(run: Run) -> None:
+    """Journal how the screen differs from the one that the run left, if it does."""
+    journal, left, asked = run.journal, "", None
+    for event in reversed(journal.events[:-1]):
+        if isinstance(event, Asked):
+            asked, left = event, left or event.screen
+        elif isinstance(event, Ended):
+            left = left or event.screen
+        if isinstance(event, Asked | Acting | Started):
+            break
+    if not journal.steps and not left:
+        return
+    # Its caller steers it from step to step, and a question before the first step is about no page.
+    if (run.order.extent != "task" and not asked) or (asked and asked.subject.startswith("run ")):
+        return
+    how: Literal["content", "page", "unknown"] | None = "unknown"
+    if left and not (asked and asked.wants != "approval"):
+        run.watch.until(lambda screen: not is_loading(screen), run.watch.patience)
+        how = _change(journal.screen(left), run.watch.still())
+    if how:
+        journal.append(Moved(how=how, steps=len(journal.steps), left=left))
+
+
+def _change(then: Screen, now: Screen) -> Literal["content", "page"] | None:
+    change = compare(then, now)
+    if change.kind in ("page", "dialog", "app"):
+        return "page"
+    new, gone = ({_CLOCK.sub("", t) for t in texts} for texts in (change.appeared, change.gone))
+    return "content" if new != gone else None
+
+
+def doubt(run: Run) -> bool:
+    """Whether the phone was used, and no person has said to go on since."""
+    approvals = {each.subject for each in run.journal.all(Asked) if each.wants == "approval"}
+    for event in reversed(run.journal.events if run.journal.all(Moved) else []):
+        agreed = isinstance(event, Answered) and event.subject in approvals
+        if agreed or isinstance(event, Committing):
+            return False
+        if isinstance(event, Moved) and event.how != "unknown":
+            return True
+    return False
+
+
+def were_used(run: Run) -> bool:
+    """Then the journal may lack steps of the way."""
+    return any(each.how == "page" for each in run.journal.all(Moved))
+
+
+def look(view: View) -> Move:
+    """Before anything else: is the goal reached? Where nothing tells, ask."""
+    work, run = view.work, view.run
+    moved, count = run.journal.last(Moved), len(run.journal.all(Moved))
+    if not moved or work.errand or work.looked == count or moved.steps < len(run.journal.steps) - 1:
+        return Pass()
+    if moved.how == "unknown" and obstacle(view.screen):
+        return Pass()
+    work = work.but(looked=count, question=None if _is_ours(work.question) else work.question)
+    if not work.is_following:
+        if moved.how == "page" or not work.queue:
+            work = work.but(queue=[], warning=_WARNING if moved.how != "unknown" else work.warning)
+        return Wait(work=work)
+    if not view.skill.commits:
+        return Wait(work=work)
+    if work.cursor is None:
+        # A program's own checks come only with its steps.
+        asks = moved.how == "page"
+        return Ask(_question(run), work=work.but(queue=[])) if asks else Wait(work=work)
+    if moved.left and (shown := _reached(view, run.journal.screen(moved.left))):
+        return Finish(shown, work=work)
+    due = replay.next_move(view.skill, work.cursor, view.screen, run.camera.fresh)
+    sent = any(record.committing for record in run.steps_of(work.index))
+    if moved.how == "content" or (
+        moved.how == "unknown" and (sent or not isinstance(due, replay.Misfit))
+    ):
+        return Wait(work=work)
+    if isinstance(due, replay.Finished):
+        return Wait(work=work.but(queue=[]))
+    return Ask(_question(run), work=_past_commits(view, work).but(queue=[]))
+
+
+def _question(run: Run) -> Asked:
+    text = (
+        "The screen is not the one that the run left, and nothing shows that the task is done."
+        f" If you finished it yourself, say so with `dejatap resume {run.journal.run} --done`."
+        " Go on, which may do it a second time?"
+    )
+    return Asked(wants="approval", text=text, subject=_SUBJECT)
+
+
+def _is_ours(question: Asked | None) -> bool:
+    return question is not None and question.subject == _SUBJECT
+
+
+def _reached(view: View, left: Screen) -> Outcome | None:
+    """The skill's own signs hold, and some did not on the screen that was left."""
+    skill, cursor = view.skill, view.work.cursor
+    assert cursor
+    if any(step.read or step.for_each for step in skill.walk()):
+        return None
+    then = tuple(int(times_met(cursor.filled(s), left, lambda: None)) for s in skill.done_when)
+    end = cursor.but(at=len(skill.steps), inner=None, left="", before_commit=then)
+    move = replay.next_move(skill, end, view.screen, view.run.camera.fresh)
+    if isinstance(move, replay.Finished):
+        return Outcome(kind="shown", evidence=list(move.evidence))
+    return None
+
+
+def _past_commits(view: View, work: Work) -> Work:
+    """The person may have placed the order, and left it to the run to pay."""
+    steps, cursor = view.skill.steps, work.cursor
+    assert cursor
+    for at in range(cursor.at + 1, len(steps)):
+        page, due = steps[at].page, steps[cursor.at].page
+        passed = any(step.commit for step in steps[cursor.at : at])
+        if passed and page and is_page(page, view.screen) and not (due and due.same_page(page)):
+            return work.but(cursor=cursor.but(at=at, inner=None, floor=at, left=""))
+    return work
