@@ -17,8 +17,7 @@ from dejatap.agent.looping import Lap
 from dejatap.agent.master import Master
 from dejatap.agent.run import Control, Run
 from dejatap.agent.turns import turn_on
-from dejatap.devices import Driver, open_device
-from dejatap.devices import is_virtual, rewrite_log
+from dejatap.devices import Driver, is_virtual, open_device, rewrite_log
 from dejatap.errors import DejatapError, InputError, StoreError
 from dejatap.memory import Memory
 from dejatap.reasoning import reasoner_for

@@ -74,15 +74,14 @@ def retried(run: Run, element: Element | None) -> Unknown | None:
 
 def question(risk: Unknown, retry: bool) -> Asked:
     if retry:
-        text = f"「{risk.control}」 was sent once, and may have gone through. Send it again?"
+        text = f"The step 「{risk.control}」 was sent once, and may have gone through. Send it again?"
     elif risk.place and risk.place.confirms_choice:
         text = (
-            f"「{risk.control}」 is {risk.place.name}. Is it harmless? A yes is remembered,"
+            f"Is 「{risk.control}」 harmless? A yes is remembered,"
             " so say no if it pays, sends, deletes, installs or grants."
         )
     else:
-        where = f" It is {risk.place.name}." if risk.place else ""
-        text = f"Nothing says whether 「{risk.control}」 can be undone.{where} Go ahead, this once?"
+        text = f"Nothing says whether 「{risk.control}」 can be undone. Go ahead, this once?"
     subject = f"{'again' if retry else 'control'} {risk.key}"
     return Asked(wants="approval", text=text, subject=subject, shown=risk.shown, control=risk.key)
 

@@ -24,6 +24,7 @@ def classify(
     call: Call, screen: Screen, element: Element | None, *, opens: bool = False, wary: bool = False
 ) -> Risk:
     """`opens`: the step was seen to open a page before. `wary`: its goal has yet to pay or send."""
+    call = call.as_plain_gesture()
     if call.action not in BUILT_IN:
         return facts.of_own_action(call, call.commit) if call.commit else Changes()
     page, gesture = page_of(screen), gesture_of(call, screen, element)

@@ -36,6 +36,7 @@ class Gesture:
 
 
 def gesture_of(call: Call, screen: Screen, element: Element | None) -> Gesture:
+    call = call.as_plain_gesture()
     y = element.bounds.centre[1] if element else screen.size[1] // 2
     match call.action:
         case "tap":

@@ -24,7 +24,7 @@ _NEGATIVE_ID = "button2"
 @dataclass(frozen=True)
 class Place:
     name: str
-    """As a question says it: "It is …"."""
+    """Part of a control's key, so that an answer holds only in the place that it was given for."""
     kind: CommitKind | None = None
     """What a commit here would be, where the place tells."""
     firm: bool = False
