@@ -74,7 +74,9 @@ def retried(run: Run, element: Element | None) -> Unknown | None:
 
 def question(risk: Unknown, retry: bool) -> Asked:
     if retry:
-        text = f"The step 「{risk.control}」 was sent once, and may have gone through. Send it again?"
+        text = (
+            f"The step 「{risk.control}」 was sent once, and may have gone through. Send it again?"
+        )
     elif risk.place and risk.place.confirms_choice:
         text = (
             f"Is 「{risk.control}」 harmless? A yes is remembered,"
