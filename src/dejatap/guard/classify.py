@@ -38,9 +38,9 @@ def classify(
         return found
     if found is None and wary:
         is_main = control is not None and control.is_main and control.is_last
-        found = places.BLIND if screen.blind else places.PLANNED if is_main else None
+        found = places.BLIND if screen.drawn else places.PLANNED if is_main else None
     acts = control is not None and _says_that_it_acts(control)
-    light = control and not (acts or control.is_button or control.stands_out or screen.blind)
+    light = control and not (acts or control.is_button or control.stands_out or screen.drawn)
     if found is None and opens and light:
         return Safe()
     return _unknown(found, call, gesture, page, acts)
