@@ -47,6 +47,8 @@ def _parameters(given: Any) -> Any:
         raise ValueError('it must be a JSON object, such as {"temperature": 0}')
     if ours := given.keys() & {"model", "messages", "stream"}:
         raise ValueError(f"dejatap sets {min(ours)} itself")
+    # No request can carry NaN.
+    json.dumps(given, allow_nan=False)
     return given
 
 

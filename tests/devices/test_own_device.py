@@ -125,3 +125,15 @@ def test_a_screen_of_nodes_is_the_same_once_stored(node):
     assert (stored.digest, stored.signature) == (screen.digest, screen.signature)
     assert stored.render().text == screen.render().text
     assert [e.origin for e in stored.elements] == [e.origin for e in screen.elements]
+
+
+def test_a_device_with_an_async_method_is_refused():
+    class Eager:
+        name = "eager"
+
+        def read(self): ...
+
+        async def tap(self, x, y): ...
+
+    with pytest.raises(DejatapError, match="tap of eager is async"):
+        Agent(device=Eager())

@@ -68,6 +68,12 @@ def _as_batch(
 
     each, results = (given.get(name) and Path(given[name]) for name in ("each", "results"))
     rows = Rows(order, each, results) if each else None
+    if rows and not rows.encoding.lower().startswith("utf"):
+        guess = (
+            f"{each} was read as {rows.encoding}, which is a guess. If its letters come out wrong,"
+            " save it as CSV UTF-8."
+        )
+        say((guess, "yellow"), aside=True)
     with opened(**settings) as runner, rows.held(runner.archive) if rows else nullcontext():
         phones = phones_named(given["device"] or (), runner.settings)
         jobs = rows.jobs if rows else on_each(order, phones, runner.archive, shape)

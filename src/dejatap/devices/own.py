@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import datetime
-from inspect import signature
+from inspect import iscoroutinefunction, signature
 from typing import Any
 
 from dejatap.devices.android.names import choose_app
@@ -60,6 +60,8 @@ class OwnDevice:
                 f"This {type(device).__name__} is no device: it lacks {', '.join(lacking)}.", _FIX
             )
         for name in filter(self._has, _PARAMETERS):
+            if iscoroutinefunction(getattr(device, name)):
+                raise InputError(f"The {name} of {self.name} is async, and must not be.", _FIX)
             try:
                 signature(getattr(device, name)).bind(*_PARAMETERS[name])
             except TypeError:

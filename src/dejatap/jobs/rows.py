@@ -38,6 +38,7 @@ class Rows:
         # Not the folder: a file that was moved must not buy everything again.
         name = order.key or path.name
         self._purse = f"each-{digest(name, self._redact(order.task.strip()))}"
+        self.encoding = sheet.encoding
         places = {column: sheet.column(column) for column in template.columns}
         seen: Counter[str] = Counter()
         self.jobs: list[Job] = []

@@ -38,6 +38,7 @@ class Sheet:
     rows: list[Line]
     """The line that each begins on, and a cell for each heading."""
     separator: str
+    encoding: str
 
     def column(self, name: str) -> int:
         return [_heading(each) for each in self.header].index(_heading(name))
@@ -45,7 +46,7 @@ class Sheet:
 
 def read_sheet(path: Path, columns: Collection[str]) -> Sheet:
     """The rows under the header that has these columns, in any case and spacing."""
-    text, separators = _text(path), SEPARATORS
+    (text, encoding), separators = _text(path), SEPARATORS
     if declared := re.match(r'(?i)(\n*)"?sep=([^"\n])"?[,;\t ]*(?=\n)', text):
         text, separators = declared[1] + text[declared.end() :], declared[2]
     found = [(each, head) for each in separators if (head := _header(text, each, columns))]
@@ -58,7 +59,8 @@ def read_sheet(path: Path, columns: Collection[str]) -> Sheet:
         try:
             if len(header) == widest:
                 _check_header(path, header, columns)
-                return Sheet(path, header, _rows(path, text, separator, line, header), separator)
+                rows = _rows(path, text, separator, line, header)
+                return Sheet(path, header, rows, separator, encoding)
         except InputError as error:
             errors.append(error)
     raise errors[0]
@@ -88,18 +90,19 @@ def _as_text(cell: str) -> str:
     return f"'{cell}" if changed or _FORMULA.match(cell) else cell
 
 
-def _text(path: Path) -> str:
+def _text(path: Path) -> tuple[str, str]:
     try:
         data = path.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.", fix="Check the path.") from None
     if data.startswith(_WORKBOOKS):
         raise InputError(f"{path} is a workbook, not CSV.", fix=_SAVE)
-    encoding = chardet.detect(data, include_encodings=ENCODINGS)["encoding"]
-    text = data.decode(encoding or "utf-8", "replace")
+    encoding = chardet.detect(data, include_encodings=ENCODINGS)["encoding"] or "utf-8"
+    text = data.decode(encoding, "replace")
     if re.search("[\0\ufffd]", text):
         raise InputError(f"The encoding of {path} cannot be told.", fix=_SAVE)
-    return _without_fence(re.sub(r"\r\n?", "\n", text).replace("\ufeff", "").rstrip("\x1a"))
+    text = re.sub(r"\r\n?", "\n", text).replace("\ufeff", "").rstrip("\x1a")
+    return _without_fence(text), "utf-8" if text.isascii() else encoding
 
 
 def _without_fence(text: str) -> str:

@@ -65,7 +65,8 @@ class Rules:
         if isinstance(move, Ending):
             return Decision(ending=move, progress=share)
         if move.action not in situation.actions:
-            return Decision(ending=Ending("fail", f"Cannot {due}: {move.action} is excluded."))
+            why = f"{move.action} is excluded, or the device has no method for it"
+            return Decision(ending=Ending("fail", f"Cannot {due}: {why}."))
         return Decision(calls=[move], thought=str(due), progress=share)
 
     def review(self, case: Case) -> Review:
