@@ -9,6 +9,7 @@ and say why, and not how many bugs a suite finds. `update` heals with a scripted
 """
 
 import argparse
+import html
 import os
 import random
 import re
@@ -25,7 +26,7 @@ from dejatap.sim import VirtualPhone
 from tests.support.adb import adb_environment, adb_server
 from tests.support.endpoint import Endpoint
 from tests.support.rig import Rig
-from tests.support.scripted import Scripted, press
+from tests.support.scripted import Scripted, press, tap
 
 SUITE = Path(__file__).parents[1] / "examples" / "suite"
 TESTS = re.findall(r"^def (test_\w+)", (SUITE / "test_shop.py").read_text("utf-8"), re.M)
@@ -37,7 +38,7 @@ DEFECTS = {
     "disabled_button": ("test_a_cart_outlasts_a_restart_and_can_be_checked_out", "is not enabled"),
     "error_toast": ("test_adding_says_so", "Error 500"),
     "wrong_badge": ("test_the_badge_counts", "holds “2”, not “1”"),
-    "stuck_tick": ("test_an_item_can_be_unticked", "Untick the item in the cart” failed"),
+    "stuck_tick": ("test_an_item_can_be_unticked", "The skill untick does not fit"),
     "wrong_order": ("test_results_sort_by_price", "the cheapest is not first"),
     "no_points": ("test_checking_in_earns_points", "我的积分 120"),
     "any_password": ("test_a_wrong_password_is_refused", "with a wrong password” failed"),
@@ -103,10 +104,14 @@ def defects(names: Sequence[str], whole: bool) -> None:
 
 
 def update() -> None:
-    with lab() as place, Endpoint(Scripted(press("enter"), shows="筛选")) as endpoint:
+    script = Scripted(tap("搜你想要"), press("enter"), shows="筛选|商品详情")
+    with lab() as place, Endpoint(script) as endpoint:
         place.phones[0].update_app("com.example.shop")
         for stage, url in (("updated", ""), ("healing", endpoint.url), ("healed", "")):
             print(f"{stage}:", failures(place.run(TESTS, url)) or "all passed", flush=True)
+            if url:
+                page = (place.folder / "report.html").read_text("utf-8")
+                print(html.unescape("".join(re.findall(r"<(?:ins|del)>([^<]*)", page))))
 
 
 def main() -> None:

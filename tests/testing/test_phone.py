@@ -10,6 +10,8 @@ from benchmarks import suite
 from benchmarks.chores import MESSAGE, SHOP
 from dejatap.agent.runner import Runner
 from dejatap.settings import Settings
+from dejatap.sim.apk import build_apk
+from dejatap.sim.display import Installed
 from dejatap.testing.folder import SkillFolder
 from dejatap.testing.phone import Phone
 from dejatap.testing.pool import Pool
@@ -63,6 +65,9 @@ def test_the_scene_is_set_and_a_refusal_says_why(session, phone, tmp_path):
     assert tester.screenshot(tmp_path / "a" / "b.png").read_bytes().startswith(b"\x89PNG")
     tester.put_away()
     assert phone.state()["rotation"] == 0
+    (tmp_path / "app.apk").write_bytes(build_apk(Installed("org.new.app", "New", ".Main", "1.0")))
+    tester.install(tmp_path / "app.apk")
+    assert "org.new.app" in phone.state()["system"]["installed"]
     for mistake, said in [
         (lambda: tester.install(tmp_path / "a" / "b.png"), "INSTALL_PARSE_FAILED_NOT_APK"),
         (lambda: tester.open_link("other://cart"), "unable to resolve"),
@@ -139,6 +144,10 @@ def test_a_model_opens_only_the_tasks_link_in_an_allowed_app(
     result = agent.run("Look at haowu://cart.", only_apps=only_apps)
     assert (result.status == "done") == opened
     assert any(each["type"] == "link" for each in phone.inputs()) == opened
+    if opened:
+        phone.reset()
+        assert agent_with().run("Look at haowu://cart.").steps.replayed
+        assert phone.state()["page"] == "cart"
 
 
 def test_workers_never_hold_the_same_phone(tmp_path):

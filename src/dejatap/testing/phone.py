@@ -197,7 +197,7 @@ class Phone:
     def _setting(self, kind: str, what: object) -> Iterator[None]:
         self._note(kind, what)
         self._front = ""
-        self._toasts.clear()
+        self._forget_toasts()
         with plainly(), turn_on(self._runner.device(), "a test"):
             yield
 
@@ -211,6 +211,11 @@ class Phone:
         self._toasts += filter(None, [self._watch().toast()])
         return self._toasts
 
+    def _forget_toasts(self) -> None:
+        """The phone keeps one until it is asked, even from an earlier test."""
+        with plainly():
+            self._heard().clear()
+
     def _options(self, secrets: Iterable[str] = (), **options: Any) -> dict[str, Any]:
         names = self._secrets | dict.fromkeys(ordering.names(secrets))
         Secrets.from_environment(names)
@@ -222,7 +227,7 @@ class Phone:
         if self._replay_only and self._front:
             # The task may open the app again, and so hide that it has crashed since the last one.
             self._await([])
-        self._toasts.clear()
+        self._forget_toasts()
         with plainly():
             result = self._carry_out(order)
         if result.status != "done":
