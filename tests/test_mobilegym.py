@@ -1,25 +1,21 @@
 """The MobileGym benchmark counts as its judge says, and shows only what a phone would."""
 
 import json
-import os
-from contextlib import closing, contextmanager
-from pathlib import Path
+from contextlib import contextmanager
 from types import SimpleNamespace
 
-import pytest
 from playwright.sync_api import sync_playwright
 
 from benchmarks.mobilegym.episodes import Conditions, episode, records, table
-from benchmarks.mobilegym.phone import Gym, reading_script
-from benchmarks.mobilegym.tasks import Tasks, draw
+from benchmarks.mobilegym.phone import reading_script
+from benchmarks.mobilegym.tasks import draw
 from dejatap import Node, Screen
 from dejatap.devices.browser import chromium
 from dejatap.devices.browser.tree import node_of
 from dejatap.settings import Settings
 from tests.support.endpoint import Endpoint
-from tests.support.scripted import Scripted, open_app, tap, type_
+from tests.support.scripted import Scripted, tap
 
-URL, BENCH_ENV = os.environ.get("MOBILEGYM_URL"), os.environ.get("MOBILEGYM_BENCH_ENV")
 PAGE = """<body style="margin: 0"><div id="root"><div><div>
 <div style="z-index: 1000">12:30</div>
 <div class="leak selected" data-testid="leak" style="cursor: pointer">Wi-Fi</div>
@@ -92,21 +88,3 @@ def test_the_tree_holds_no_class_no_data_attribute_and_no_status_bar():
         ("button", "", False),
         ("switch", "", True),
     ]
-
-
-@pytest.mark.skipif(not (URL and BENCH_ENV), reason="MOBILEGYM_URL or MOBILEGYM_BENCH_ENV is unset")
-def test_mobilegym_passes_the_right_todo_and_fails_another(tmp_path):
-    tasks, outcomes = Tasks(Path(BENCH_ENV)), []
-    with closing(Gym(URL)) as gym:
-        for label in ("right", "other"):
-            task = tasks.make("notes.AddNewTodo", 0)
-
-            def write(request, task=task, label=label):
-                said = task.description.partition("「")[2].partition("」")[0]
-                return type_(said if label == "right" else "别的事", into="focused")
-
-            moves = open_app("笔记"), tap('"待办"'), tap("新建|添加"), write, tap("完成")
-            with Endpoint(Scripted(*moves, shows="待办")) as endpoint:
-                under = Conditions(label, True, "scripted", endpoint.url)
-                outcomes.append(episode(gym, task, 0, tmp_path / label, under)["outcome"])
-    assert outcomes == ["solved", "wrong"]

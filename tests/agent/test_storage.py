@@ -112,7 +112,7 @@ def test_a_commit_that_cannot_be_journalled_is_not_sent(phone, agent_with):
     refusal = "begin select raise(fail, 'full'); end"
     database.run(f"create trigger no_room before insert on commits {refusal}")
     stopped = agent.run(knowing(MESSAGE, phone), allow="send")
-    assert stopped.status == "stopped" and "disk" in stopped.reason
+    assert stopped.status == "stopped" and "runs.db" in stopped.reason
     assert len(MESSAGE.effects(phone.state())) == len(events(stopped, Committing)) == 0
     database.run("drop trigger no_room")
     assert agent.resume(stopped.run).status == "done"

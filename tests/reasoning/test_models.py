@@ -22,7 +22,7 @@ from dejatap.reasoning.checks import check_model
 from dejatap.reasoning.models import Model, Prompt, Unusable, estimate_tokens
 from dejatap.reasoning.models.providers import PROVIDERS
 from dejatap.reasoning.models.shapes import read_reply, schema_of
-from dejatap.reasoning.protocol import Usage
+from dejatap.reasoning.protocol import Usage, Written
 from dejatap.settings import Settings
 from tests.support.endpoint import (
     HANG_UP,
@@ -597,6 +597,7 @@ def test_the_doctor_tries_each_schema_on_the_model_that_would_get_it(endpoint):
     shapes = [
         of for name, of in vars(replies).items() if name.endswith("Reply") and name not in parts
     ]
+    shapes.append(Written)
     wanted = [("b" if of is replies.ReviewReply else "a", schema_of(of)) for of in shapes]
     sent = [(each.body["model"], each.schema) for each in endpoint.requests if each.schema]
     assert sorted(sent, key=str) == sorted(wanted, key=str)

@@ -66,9 +66,7 @@ def _taken(review: Reviewing, run: Run) -> list[Taken]:
 def _learn_steps(state: Supervision, review: Reviewing, run: Run) -> None:
     records, skills = _records(review, run), review.work.skills
     followed = run.skill(skills[0]) if skills else None
-    # Going home between two goals is no task of its own.
-    keys_only = all(r.acting.call.action == "press" for r in records)
-    if (followed and followed.program) or (keys_only and review.work.goal.text != run.order.task):
+    if followed and followed.program:
         return
     if any(r.acting.source in _FOUND for r in records):
         kept = _taken(review, run)[len(records) - len(_since_restart(records)) :]

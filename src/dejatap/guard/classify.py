@@ -24,7 +24,7 @@ def classify(
     call: Call, screen: Screen, element: Element | None, *, opens: bool = False, wary: bool = False
 ) -> Risk:
     """`opens`: the step was seen to open a page before. `wary`: its goal has yet to pay or send."""
-    call = call.as_plain_gesture()
+    drags, call = call.action == "drag", call.as_plain_gesture()
     if call.action not in BUILT_IN:
         return facts.of_own_action(call, call.commit) if call.commit else Changes()
     page, gesture = page_of(screen), gesture_of(call, screen, element)
@@ -35,7 +35,8 @@ def classify(
     if isinstance(found, Effect):
         return _commit(found, call, page, control)
     if isinstance(found, Safe | Changes):
-        return found
+        # Where a swipe only scrolls, a drag carries something along.
+        return Changes() if drags else found
     if found is None and wary:
         is_main = control is not None and control.is_main and control.is_last
         found = places.BLIND if screen.drawn else places.PLANNED if is_main else None

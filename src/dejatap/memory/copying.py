@@ -41,6 +41,11 @@ def copy_memory(source: Memory, target: Memory) -> Iterator[Copied]:
         if place[0] != "skills":
             shared.put((place, key, record) for key, record in new.items())
         elif (history := History(records)).versions:
+            # The latest written version takes the place of all others, so theirs must stay last.
+            theirs = target.skills.history(history.name).versions
+            if any(version.written and version.key not in ours for version in theirs):
+                differing |= {v.key for v in history.versions if v.written and v.key in new}
+                new = {key: record for key, record in new.items() if key not in differing}
             tallies = history.tallies
             counts = _copy_skill(history, new, given["counts"], target.skills, place)
         noted = {

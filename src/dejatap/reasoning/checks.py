@@ -28,6 +28,7 @@ _SAMPLES: dict[str, list[Sample]] = {
     "model": [(replies.DecisionReply, {"actions": [_TAP, {"do": "type", "text": "tent"}]})],
     "planner model": [
         (replies.PlanReply, {"values": {"item": "tent"}, "goals": [{"text": "Find a tent"}]}),
+        (replies.OpeningReply, {"goals": [{"text": "Find a tent"}], "actions": [_TAP]}),
         (replies.ReflectionReply, {"instead": "Search"}),
         (replies.ConfirmReply, {"fits": True, "slots": {"item": "tent"}}),
         (Written, {"slots": {"item": {"value": "tent"}}, "controls": {"add": [1, 2]}}),
