@@ -20,9 +20,10 @@ from dejatap.actions.watch import Watch
 from dejatap.agent.ordering import order_of
 from dejatap.agent.run import Control
 from dejatap.agent.runner import Runner
-from dejatap.runs.events import Acted, Event
+from dejatap.runs.events import Acted, Ended, Event
 from dejatap.runs.journal import Journal
 from dejatap.runs.result import Result
+from dejatap.screen import compare
 from dejatap.screen.obstacles import is_loading
 from dejatap.sim import VirtualPhone
 from tests.support.learned import knowing
@@ -70,7 +71,11 @@ def trial(phone: VirtualPhone, home: Path, chance: random.Random) -> tuple[str, 
         by_hand(runner, chance.choice((1, 2, 9, 9)))
         if ORDER.effects(phone.state()) == PAID and chance.random() < 0.5:
             runner.device().press(chance.choice(("back", "home")))
-        way = "resumed"
+        left = runner.archive.open(result.run).last(Ended)
+        then = left and left.screen and runner.archive.open(result.run).screen(left.screen)
+        now = Watch(runner.device(), Secrets(), patience=5).still()
+        is_same = then and compare(then, now).kind == "none"
+        way = "resumed on the very screen that it left" if is_same else "resumed"
         for asked in range(MOST_QUESTIONS + 1):
             if result.status == "done":
                 break

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from typing import Literal
 
+from dejatap.actions.watch import AWAY_SHARE, Watch
 from dejatap.agent.moves import Ask, Finish, Move, Pass, View, Wait
 from dejatap.agent.run import Run
 from dejatap.agent.state import Outcome, Work
@@ -22,10 +23,11 @@ _CLOCK = re.compile(r"\d+:\d\d(?::\d\d)?")
 
 def screen_left(run: Run) -> str:
     """A reference to the screen as a run leaves it, if it can be read and is at rest."""
+    # A watch of its own, since the run's refuses to wait once a stop is asked for.
+    watch = Watch(run.device, run.secrets, run.watch.patience / AWAY_SHARE)
     with suppress(DejatapError):
-        first, second = (run.secrets.redact_screen(run.device.read()) for _ in range(2))
-        if compare(first, second).kind == "none" and not is_loading(second):
-            return run.journal.keep_screen(second)
+        if watch.until(lambda screen: not is_loading(screen), watch.patience):
+            return run.journal.keep_screen(watch.still())
     return ""
 
 
