@@ -598,7 +598,8 @@ def test_the_doctor_tries_each_schema_on_the_model_that_would_get_it(endpoint):
         of for name, of in vars(replies).items() if name.endswith("Reply") and name not in parts
     ]
     shapes.append(Written)
-    wanted = [("b" if of is replies.ReviewReply else "a", schema_of(of)) for of in shapes]
+    reviewing = (replies.ReviewReply, replies.SettleReply)
+    wanted = [("b" if of in reviewing else "a", schema_of(of)) for of in shapes]
     sent = [(each.body["model"], each.schema) for each in endpoint.requests if each.schema]
     assert sorted(sent, key=str) == sorted(wanted, key=str)
 

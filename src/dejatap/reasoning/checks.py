@@ -36,7 +36,10 @@ _SAMPLES: dict[str, list[Sample]] = {
         (replies.TextReply, {"text": "Hello"}),
         (replies.AnswerReply, {"found": True, "answer": ["tent", 2]}),
     ],
-    "reviewer model": [(replies.ReviewReply, {"status": "partly", "probe": [_TAP]})],
+    "reviewer model": [
+        (replies.ReviewReply, {"status": "partly", "probe": [_TAP]}),
+        (replies.SettleReply, {"does": "pay"}),
+    ],
 }
 _REPEAT = "Reply with the JSON object that you are given, unchanged, and nothing else."
 _COLOURS = ("red", "green", "blue", "yellow")
