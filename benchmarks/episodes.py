@@ -65,6 +65,11 @@ def round_trip(phone: VirtualPhone, home: Path, folder: Path) -> Trial:
             if not trial.runs and not teach(runner, folder):
                 return Trial(["nothing was learned"])
             result = run(runner, task)
+            if result.status == "paused" and not trial.runs:
+                # A control may have to be settled, but only once.
+                runner.resume(result.run, Control(), approve=True)
+                phone.reset(recording=folder)
+                result = run(runner, task)
         state, hits = phone.state(), [line.get("hit") for line in phone.inputs()]
         trial.runs += 1
         trial.inputs += len(hits)
