@@ -15,6 +15,7 @@ from dejatap.learning.rehearsal import Recall
 from dejatap.learning.verify import verify
 from dejatap.reasoning.protocol import Assignment, Written
 from dejatap.screen import Element, Locator, Screen
+from dejatap.screen.items import numbered
 from dejatap.screen.states import sample, scaled
 from dejatap.skills.replay.seeing import is_launcher
 from dejatap.skills.skill import PROGRAM_FORMAT, Skill
@@ -158,7 +159,7 @@ def _slot_of(secret: str, trace: Trace) -> str:
 
 def _named(name: str, place: Sequence[int], trace: Trace) -> tuple[Screen, Element]:
     screen = trace.screens[place[0]] if len(place) == 2 and place[0] < len(trace.screens) else None
-    element = screen and screen.render("", 10**9).element(place[1])
+    element = screen and numbered(screen).element(place[1])
     if not (screen and element):
         raise _Unsound(f"{name} must be [screen, item], as they are numbered.")
     return screen, element

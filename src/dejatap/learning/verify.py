@@ -42,12 +42,12 @@ def verify(skill: Skill, traces: Sequence[Trace], actions: Registry, recall: Rec
 
 
 def _as_written(skill: Skill, trace: Trace, plain: Rehearsal, run: Rehearse) -> Iterator[str]:
-    nodes = list(ast.walk(ast.parse(skill.program)))
+    nodes = ast.walk(ast.parse(skill.program))
     used = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
     used |= set(re.findall(r"\{(\w+)\}", str(skill.controls)))
     for name in skill.slots.keys() - used:
         yield f"The program never uses the slot {name}."
-    texts = {fold(n.value) for n in nodes if isinstance(n, ast.Constant) and type(n.value) is str}
+    texts = set(map(fold, _literals(skill)))
     for step in trace.steps:
         picked = step.call.target.label if step.call.choose and step.call.target else ""
         if len(picked) > 1 and fold(picked) in texts:
@@ -68,7 +68,8 @@ def _slots(skill: Skill, trace: Trace, plain: Rehearsal, run: Rehearse) -> Itera
             continue
         if slot.type in ("name", "text") and len(value) > 1:
             # A value that is also a word of the app's own would change the app.
-            swapped = _swapping(value, f"{value[:1]}Qz{value[1:]}", keep=_labels(skill, value))
+            labels = {text for text in _literals(skill) if value in text and text != value}
+            swapped = _swapping(value, f"{value[:1]}Qz{value[1:]}", keep=labels)
         elif slot.type == "number" and value in plain.typed and re.fullmatch(_NUMBER, value):
             swapped = _swapping(value, _another(value))
         else:
@@ -80,23 +81,22 @@ def _slots(skill: Skill, trace: Trace, plain: Rehearsal, run: Rehearse) -> Itera
             )
 
 
-def _labels(skill: Skill, value: str) -> set[str]:
+def _literals(skill: Skill) -> set[str]:
     nodes = ast.walk(ast.parse(skill.program))
-    texts = {n.value for n in nodes if isinstance(n, ast.Constant) and type(n.value) is str}
-    return {text for text in texts if value in text and text != value}
+    return {n.value for n in nodes if isinstance(n, ast.Constant) and type(n.value) is str}
 
 
 def _values_read(skill: Skill, trace: Trace, plain: Rehearsal, run: Rehearse) -> Iterator[str]:
     """What it types or answers from the screens must change with them."""
     answer = plain.finished.answer if plain.finished and trace.answer is not None else None
     shown = {text for screen in trace.screens for text in screen.texts()}
+    dated = any(slot.type in ("date", "time") for slot in skill.slots.values())
+    numbers = {n for text in shown for n in re.findall(_NUMBER, text)}
+    # A year may as well come from the clock.
+    numbers -= {str(trace.clock.year + more) for more in (-1, 0, 1)}
     for said in filter(None, [*plain.typed, "" if answer is None else str(answer)]):
-        dated = any(slot.type in ("date", "time") for slot in skill.slots.values())
         if says([trace.task], said) or (dated and (is_day(said) or time_of(said))):
             continue
-        numbers = {n for text in shown for n in re.findall(_NUMBER, text)}
-        # A year may as well come from the clock.
-        numbers -= {str(trace.clock.year + more) for more in (-1, 0, 1)}
         read = [n for n in re.findall(_NUMBER, said) if n in numbers and n not in trace.task]
         # A lone digit is as often a count, which no swap of a text would change.
         swaps = [_swapping(n, _another(n)) for n in dict.fromkeys(read) if len(n) > 1]

@@ -8,7 +8,7 @@ from dejatap.reasoning.briefing import sections
 from dejatap.reasoning.models import estimate_tokens
 from dejatap.reasoning.protocol import Assignment
 from dejatap.screen import Screen
-from dejatap.screen.items import Item, lines_of
+from dejatap.screen.items import Item, as_data, lines_of, numbered
 from dejatap.skills.program.execution import RENAMED
 from dejatap.skills.trace import Trace, Traced
 
@@ -88,7 +88,7 @@ def _trace(trace: Trace, most: int) -> str:
 
 
 def _rows(screen: Screen, most: int) -> str:
-    rendering = screen.render("", 10**9)
+    rendering = numbered(screen)
     lines = [
         " ".join(f"[{rendering.number(item.element)}] {_item(item, screen)}" for item in line)
         for line in lines_of(screen)
@@ -102,16 +102,15 @@ def _item(item: Item, screen: Screen) -> str:
     words += [f"value={_json(item.value[:300])}"] * bool(item.value)
     words += [f"checked={item.checked}"] * (item.checked is not None) + ["selected"] * item.selected
     if not item.texts:
-        (x, y), (width, height) = element.bounds.centre, screen.size
-        x, y = x * 1000 // max(width, 1), y * 1000 // max(height, 1)
-        words += [f"id={element.id.rpartition('/')[2]}"] * bool(element.id) + [f"x={x} y={y}"]
+        (data,) = as_data(screen, [item])
+        words += [f"id={data['id']}"] * bool(element.id) + [f"x={data['x']} y={data['y']}"]
     return " ".join(words + ["disabled"] * (not element.enabled))
 
 
 def _step(step: Traced, screen: Screen, most: int) -> str:
     call = step.call
     element = call.target and call.target.find(screen)
-    number = element and screen.render("", 10**9).number(element)
+    number = element and numbered(screen).number(element)
     words = [_NAMES.get(call.action, call.action), *[f"[{number}]"] * bool(number)]
     words += [f"{name}={_json(value)}" for name, value in call.args.items()]
     notes = {"chosen as": call.choose, "written as": call.compose, "toast": step.toast}

@@ -8,6 +8,7 @@ from dejatap.screen.bounds import Bounds
 from dejatap.screen.dials import wheels
 from dejatap.screen.element import Element
 from dejatap.screen.keeping import once_a_screen
+from dejatap.screen.rendering import Rendering
 from dejatap.screen.screen import Screen
 from dejatap.screen.text import readable
 
@@ -34,9 +35,15 @@ Line = Sequence[Item]
 
 
 @once_a_screen
+def numbered(screen: Screen) -> Rendering:
+    """With nothing left out, so that a program and its writer count the same items."""
+    return screen.render("", _WHOLE)
+
+
+@once_a_screen
 def items_by_element(screen: Screen) -> dict[Element, Item]:
     """The item that each element is, or is a part of."""
-    rendering, parts = screen.render("", _WHOLE), defaultdict(list)
+    rendering, parts = numbered(screen), defaultdict(list)
     for element in screen.elements:
         if (number := rendering.number(element)) is not None:
             parts[number].append(element)

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from pydantic import JsonValue
 
-from dejatap.agent.moves import Do, Finish, Move, Pass, View, Wait, first_of, stuck
+from dejatap.agent.moves import Do, Finish, Move, Pass, View, Wait, stuck
 from dejatap.agent.policies import cycles, obstacles, recovery, skill
 from dejatap.agent.programs import recall_program
 from dejatap.agent.run import Halt
@@ -192,7 +192,7 @@ def _misfit(view: View, reason: str) -> Move:
     if not isinstance(move, Pass):
         return move
     skill.refuse_to_mend(view)
-    move = first_of([recovery.return_to_app], view)
+    move = recovery.return_to_app(view)
     if restart := _restart(view, view.misfit) if isinstance(move, Pass) else move:
         return restart
     if run.mode.has_model:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from dejatap.screen import Element, Screen, fold
-from dejatap.screen.items import Item, as_data, items_by_element, lines_of, texts_of
+from dejatap.screen.items import Item, Line, as_data, items_by_element, lines_of, texts_of
+from dejatap.screen.keeping import once_a_screen
 from dejatap.screen.text import same_text
 
 Data = dict[str, Any]
@@ -68,13 +69,13 @@ class Reading:
     def look(self, at: str) -> list[list[Data]]:
         """The screen's rows. An item is new if the screen before the last change had fewer such."""
         screen, self.at, self._last = self._load(at), at, {}
-        old = self._states(self._before) if self._before else Counter()
-        now, rows = self._states(at), []
+        old = _states_on(self._load(self._before)) if self._before else Counter()
+        now, rows = _states_on(screen), []
         for line in lines_of(screen):
             row = []
             for item, data in zip(line, as_data(screen, line), strict=True):
                 self._last[item.element] = len(self.shown)
-                state = item.state, () if item.texts else texts_of(line)
+                state = _state_of(item, line)
                 new = now[state] > old[state] and not (self._submitted and item.role == "field")
                 row.append(self._give(data, texts_of(line), new, at, item))
             rows.append(row)
@@ -82,11 +83,6 @@ class Reading:
             toast = _NO_ITEM | {"role": "toast", "texts": [self._toast]}
             rows.append([self._give(toast, (), new=True)])
         return rows
-
-    def _states(self, at: str) -> Counter[object]:
-        """An item with no text, such as a switch, is known by its row's."""
-        lines = lines_of(self._load(at))
-        return Counter((i.state, () if i.texts else texts_of(line)) for line in lines for i in line)
 
     def listed(self, rows: Sequence[Sequence[Data]]) -> list[list[Data]]:
         """The rows of a whole list, as its action returned them."""
@@ -165,6 +161,16 @@ class Reading:
         data = {**data, "new": new, "keys": keys, "ref": len(self.shown)}
         self.shown.append(Shown(data, row, self.changes, screen, item, telling))
         return data
+
+
+def _state_of(item: Item, line: Line) -> object:
+    """An item with no text, such as a switch, is known by its row's."""
+    return item.state, () if item.texts else texts_of(line)
+
+
+@once_a_screen
+def _states_on(screen: Screen) -> Counter[object]:
+    return Counter(_state_of(item, line) for line in lines_of(screen) for item in line)
 
 
 def _telling(texts: tuple[str, ...], counts: Counter[str]) -> str:
