@@ -147,7 +147,7 @@ def review_false_finish(home: Path, options: argparse.Namespace) -> State:
 
 def _pasts(folder: Path, episode: State) -> list[Any]:
     from dejatap.actions.call import Call, Target
-    from dejatap.reasoning.protocol import Past
+    from dejatap.actions.taken import Taken
     from dejatap.screen import Screen, compare
 
     screens = [Screen.load(folder / step["screen"]) for step in episode["steps"]]
@@ -160,7 +160,7 @@ def _pasts(folder: Path, episode: State) -> list[Any]:
             call = Call(action="type", args={"text": action["text"]})
         else:
             call = Call(action="press", args={"key": action["type"]})
-        pasts.append(Past(call, "success", compare(before, after).describe()))
+        pasts.append(Taken(call, detail=compare(before, after).describe()))
     return pasts
 
 

@@ -6,7 +6,8 @@ from xml.sax.saxutils import quoteattr
 
 import pytest
 
-from dejatap.actions.call import Call, Taken, Target
+from dejatap.actions.call import Call, Target
+from dejatap.actions.taken import Seen
 from dejatap.learning import Success, learn
 from dejatap.screen import Locator, Screen
 from dejatap.skills.files import parse_skills
@@ -38,7 +39,7 @@ def page(*lines):
 def step(before, after, action, on, **args):
     element = before.find(Locator(role="field") if action == "type" else Locator(text=on))
     call = Call(action=action, args=args, target=Target.of(before, element))
-    return Taken(call, before, after)
+    return Seen(call, before, after)
 
 
 def form(value, *more):

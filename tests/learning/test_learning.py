@@ -75,7 +75,7 @@ def test_a_value_that_no_step_used_stays_in_the_wording():
 def test_detours_dead_steps_and_dismissals_are_left_out():
     trial = Trial().open(SHOP).tap("签到").back().tap("banner", verdict="no_change")
     trial.phone.arm("permission")
-    search(trial.tap("permission_deny_button", dismissal=True))
+    search(trial.tap("permission_deny_button", source="dismissal"))
     skill = trial.learn("在好物搜索双肩包")
     assert kinds(skill) == ["open_app", "tap", "type", "tap"]
     assert isinstance(Trial().replay(skill, query="帐篷"), Finished)

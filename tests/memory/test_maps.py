@@ -1,7 +1,8 @@
 import pytest
 from langgraph.store.memory import InMemoryStore
 
-from dejatap.actions.call import Call, Taken, Target
+from dejatap.actions.call import Call, Target
+from dejatap.actions.taken import Seen
 from dejatap.memory import Memory
 from tests.support.pages import APP, page
 
@@ -19,7 +20,7 @@ def memory():
 
 def tap(before, label, after, **more):
     element = next(element for element in before.elements if element.text == label)
-    return Taken(Call(action="tap", target=Target.of(before, element)), before, after, **more)
+    return Seen(Call(action="tap", target=Target.of(before, element)), before, after, **more)
 
 
 def test_the_way_to_a_screen_joins_steps_of_different_runs(memory):
@@ -41,7 +42,7 @@ def test_neither_a_commit_nor_an_unknown_button_is_a_way(memory, button):
 
 
 def test_a_popup_is_known_by_its_words_and_not_by_its_layout_alone(memory):
-    memory.maps.note([tap(COUPON, "Later", HOME, dismissal=True)])
+    memory.maps.note([tap(COUPON, "Later", HOME, source="dismissal")])
     again = page("dialog", "20 yuan for you", "Claim", "Later", dialog=True)
     other = page("dialog", "Keep this draft?", "Keep", "Later", dialog=True)
     assert memory.maps.popup(again).text == "Later"

@@ -11,10 +11,11 @@ from PIL import Image
 
 from dejatap.actions.builtin import BUILTIN
 from dejatap.actions.call import Call
+from dejatap.actions.taken import Taken
 from dejatap.errors import ModelError, SetupError
 from dejatap.reasoning.models import Model, Unusable
 from dejatap.reasoning.phone_models import PhoneModel, autoglm, format_for, qwen
-from dejatap.reasoning.protocol import Goal, Past, Situation, Usage
+from dejatap.reasoning.protocol import Goal, Situation, Usage
 from dejatap.screen import Screen
 from dejatap.settings import Settings
 from tests.support.endpoint import Endpoint, Error, in_turn, like_ollama
@@ -178,7 +179,7 @@ def test_a_question_ends_only_with_an_answer_of_the_wanted_shape(decide):
 
 def test_a_model_gets_its_own_words_back_as_history(decide, endpoint):
     first = decide("autoglm", f"<think>走错了</think>{BACK}")
-    decide("autoglm", BACK, history=[Past(first.calls[0], "success", "", reply=first.reply)])
+    decide("autoglm", BACK, history=[Taken(first.calls[0], reply=first.reply)])
     roles = [role for role, _ in endpoint.requests[1].turns]
     assert roles == ["system", "user", "assistant", "user"]
     assert f"<think>走错了</think><answer>{BACK}</answer>" in endpoint.requests[1].text

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from dejatap.actions.builtin import BUILTIN
 from dejatap.actions.call import Call, Target
+from dejatap.actions.taken import Taken
 from dejatap.errors import NeedsModel
-from dejatap.reasoning.protocol import Brief, Case, Goal, Judgment, Past, Situation
+from dejatap.reasoning.protocol import Brief, Case, Goal, Judgment, Situation
 from dejatap.reasoning.rules import Rules
 from dejatap.screen import Bounds, Screen, compare
 from dejatap.sim.dumps import server_dump
@@ -76,7 +77,9 @@ class Run:
         took = held or change.kind != "none" or self.toasts
         detail = "; toast: ".join([change.describe(), *self.toasts])
         seen = {"appeared": change.appeared, "toast": "".join(self.toasts)}
-        self.steps.append(Past(call, "success" if took else "no_change", detail, **seen))
+        self.steps.append(
+            Taken(call, verdict="success" if took else "no_change", detail=detail, **seen)
+        )
 
     def tap(self, label):
         screen = self.screen

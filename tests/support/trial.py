@@ -6,8 +6,9 @@ from datetime import date
 from types import SimpleNamespace
 
 from dejatap.actions.builtin import BUILTIN
-from dejatap.actions.call import Call, Taken, Target
+from dejatap.actions.call import Call, Target
 from dejatap.actions.secrets import Secrets
+from dejatap.actions.taken import Seen
 from dejatap.actions.watch import Watch
 from dejatap.agent.moves import Do, Finish, Pass, View
 from dejatap.agent.policies import skill as policy
@@ -97,7 +98,7 @@ class Trial:
         picture = self.picture() if before.blind else None
         self._perform(call, before, call.target.find(before) if call.target else None)
         self.now += 0.1
-        self.steps.append(Taken(call, before, self.screen, picture=picture, **taken))
+        self.steps.append(Seen(call, before, self.screen, picture=picture, **taken))
         return self
 
     def learn(self, task, values=None, **more):

@@ -1,6 +1,5 @@
 """An action as it was decided, in a form that outlives the screen that it was decided on."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, JsonValue
@@ -87,19 +86,3 @@ class Call(BaseModel):
             for name, value in self.args.items()
         ]
         return " ".join(words)
-
-
-@dataclass(frozen=True)
-class Taken:
-    """A step that was taken, with what it met and what it left."""
-
-    call: Call
-    before: Screen
-    after: Screen
-    verdict: Verdict = "success"
-    picture: bytes | None = None
-    """The screenshot before the step, where the screen was blind."""
-    origin: tuple[int, ...] | None = None
-    """Which step of the skill this was, when it was replayed."""
-    dismissal: bool = False
-    """It only got a pop-up or an error out of the way."""

@@ -7,7 +7,7 @@ from dejatap.actions.watch import Watch
 from dejatap.agent.run import Run
 from dejatap.agent.state import Cleared, Pending
 from dejatap.errors import ActionError, DeviceLost, InputError
-from dejatap.runs.events import NOTHING_CHANGED, REDRAWN, Acted
+from dejatap.runs.events import NOTHING_CHANGED, Acted
 from dejatap.runs.journal import Record
 from dejatap.screen import Bounds, Screen, compare, pixels
 from dejatap.screen.obstacles import is_loading, obstacle
@@ -49,7 +49,7 @@ def of(record: Record, cleared: Cleared, pending: Pending, run: Run) -> Acted:
     detail = change.describe() if change.kind != "none" else "nothing changed"
     if change.kind == "none" and took and pending.call.action in _SETTERS and not watch.sent_on:
         detail = "it was so already"
-    detail = REDRAWN if drawn and change.kind == "none" else detail
+    detail = "the picture changed" if drawn and change.kind == "none" else detail
     parts = [detail if on_device else "done", toast and f"toast: {toast}", error]
     return Acted(
         step=cleared.step,

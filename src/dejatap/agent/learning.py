@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from dejatap.actions.call import Taken
+from dejatap.actions.taken import Seen
 from dejatap.agent import programs
 from dejatap.agent.camera import KEPT_WIDTH
 from dejatap.agent.run import Halt, Run
@@ -14,7 +14,7 @@ from dejatap.errors import ActionError, DeviceLost
 from dejatap.learning import Success, learn, learn_plan
 from dejatap.learning.interruptions import with_popups_marked
 from dejatap.runs.events import Asked, Learned, Noted
-from dejatap.runs.journal import Journal, Record
+from dejatap.runs.journal import Journal, Record, since_restart
 from dejatap.screen import Screen, pixels
 from dejatap.skills.skill import Skill
 
@@ -51,7 +51,7 @@ def _records(review: Reviewing, run: Run) -> list[Record]:
     return [r for r in run.steps_of(review.work.index) if r.acting.source not in ("probe", "given")]
 
 
-def _taken(review: Reviewing, run: Run) -> list[Taken]:
+def _taken(review: Reviewing, run: Run) -> list[Seen]:
     work, records = review.work, _records(review, run)
     picks = [record.acting.step for record in run.handled.picks()] if run.order.round else []
     run.camera.wait()
@@ -69,7 +69,7 @@ def _learn_steps(state: Supervision, review: Reviewing, run: Run) -> None:
     if followed and followed.program:
         return
     if any(r.acting.source in _FOUND for r in records):
-        kept = _taken(review, run)[len(records) - len(_since_restart(records)) :]
+        kept = _taken(review, run)[len(records) - len(since_restart(records)) :]
         _learn(state, review, run, with_popups_marked(kept), followed)
 
 
@@ -104,7 +104,7 @@ def _write_program(state: Supervision, run: Run) -> bool:
 
 
 def _learn(
-    state: Supervision, review: Reviewing, run: Run, steps: list[Taken], mends: Skill | None
+    state: Supervision, review: Reviewing, run: Run, steps: list[Seen], mends: Skill | None
 ) -> None:
     work, last = review.work, steps[-1].after
     assert state.plan and work.outcome
@@ -167,19 +167,9 @@ def _save(skill: Skill, mends: Skill | None, run: Run) -> None:
     run.journal.append(Learned(skill=saved.name, version=saved.version))
 
 
-def _since_restart(records: Sequence[Record]) -> Sequence[Record]:
-    """What came before a restart led nowhere, unless it left something behind."""
-    for place in reversed(range(len(records))):
-        acting = records[place].acting
-        if acting.source == "recovery" and acting.call.action == "close_app":
-            kept = any(record.acting.lasting for record in records[:place])
-            return records if kept else records[place + 1 :]
-    return records
-
-
 def trace(
     journal: Journal, records: Sequence[Record], last: Screen, picks: Sequence[int] = ()
-) -> list[Taken]:
+) -> list[Seen]:
     """The steps with their screens. Each ends on the screen that the next began on, at rest."""
     screens = [*(journal.screen(record.acting.before) for record in records), last]
     steps = []
@@ -192,14 +182,14 @@ def trace(
         if record.acting.step in picks and not call.choose and record.acting.source in _FOUND:
             call = call.model_copy(update={"choose": NEXT_ITEM})
         steps.append(
-            Taken(
+            Seen(
                 call=call,
                 before=before,
                 after=after,
                 verdict=record.verdict,
                 picture=journal.kept(record.picture) if before.drawn and record.picture else None,
                 origin=record.acting.origin or None,
-                dismissal=record.acting.source == "dismissal",
+                source=record.acting.source,
             )
         )
     return steps

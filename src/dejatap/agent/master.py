@@ -9,7 +9,7 @@ from dejatap.agent import hands, learning, planning, retrying
 from dejatap.agent.graph import ELSE, Graph
 from dejatap.agent.policies import skill
 from dejatap.agent.review import REVIEWER
-from dejatap.agent.run import Halt, OutOfSteps, Run, as_past
+from dejatap.agent.run import Halt, OutOfSteps, Run
 from dejatap.agent.state import Reviewing, Supervision, Work, pending
 from dejatap.agent.steering import await_caller, review_only, steer
 from dejatap.agent.worker import WORKER
@@ -142,7 +142,8 @@ def reflect(state: Supervision, run: Run) -> Supervision:
     if run.mode.replay_only:
         raise Halt("failed", state.failure)
     steps, screen = run.steps_of(state.index), run.watch.screen
-    failure = Failure(run.order.task, failed.goal, as_past(steps), screen, state.failure, run.now)
+    taken = [record.taken for record in steps]
+    failure = Failure(run.order.task, failed.goal, taken, screen, state.failure, run.now)
     try:
         with run.thinking("reflect") as reasoner:
             found = reasoner.reflect(failure)

@@ -3,34 +3,30 @@
 import base64
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 
 from pydantic import JsonValue
 
 from dejatap.actions.registry import Registry
+from dejatap.actions.taken import Taken
 from dejatap.errors import InputError, ModelError, NeedsModel
 from dejatap.learning.author import author
 from dejatap.learning.verify import verify
 from dejatap.memory import Memory
 from dejatap.reasoning.protocol import Assignment, Reasoner, Written
 from dejatap.runs.events import Reviewed
-from dejatap.runs.journal import Journal, Record
+from dejatap.runs.journal import Journal, Record, since_restart
 from dejatap.skills.skill import Skill
-from dejatap.skills.trace import Trace, Traced
+from dejatap.skills.trace import Trace
 
 
 def trace_of(journal: Journal, answer: JsonValue, last_picture: bytes | None = None) -> Trace:
     """Up to the screen that was judged done, without what only got things out of the way."""
     reviews = [each for each in journal.all(Reviewed) if each.status == "done"]
     records = [record for record in journal.steps if record.acting.source != "given"]
-    for place in reversed(range(len(records))):
-        restarted = records[place].acting.call.action == "close_app"
-        if restarted and not any(record.alters for record in records[:place]):
-            records = records[place + 1 :]
-            break
-    records = [record for record in records if record.acting.source != "dismissal"]
+    records = [record for record in since_restart(records) if record.acting.source != "dismissal"]
     screens = [*(record.acting.before for record in records), reviews[-1].screen]
     pictures = [*(journal.kept(r.picture) if r.picture else None for r in records), last_picture]
     return Trace(
@@ -45,16 +41,11 @@ def trace_of(journal: Journal, answer: JsonValue, last_picture: bytes | None = N
     )
 
 
-def _traced(record: Record) -> Traced:
-    acted, own = record.acted, record.acting.source not in ("probe", "recovery")
-    return Traced(
-        call=record.acting.call,
-        took=record.verdict in ("success", "progress"),
-        alters=record.alters and own,
-        change=acted.change if acted else "",
-        toast=acted.toast if acted else "",
-        returned=acted.returned if acted else None,
-    )
+def _traced(record: Record) -> Taken:
+    """With nothing that a model said, and no text that `Trace.rewritten` would leave as it is."""
+    step = record.taken
+    alters = step.alters and step.source not in ("probe", "recovery")
+    return replace(step, alters=alters, detail="", appeared=(), expected="", reply="")
 
 
 def recall_program(memory: Memory, task: str) -> tuple[Skill, dict[str, str]] | None:

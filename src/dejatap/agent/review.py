@@ -6,7 +6,7 @@ from dejatap.agent import evidence, exhibits
 from dejatap.agent.evidence import Refused
 from dejatap.agent.graph import ELSE, Graph
 from dejatap.agent.policies import slips
-from dejatap.agent.run import Halt, Run, as_past
+from dejatap.agent.run import Halt, Run
 from dejatap.agent.state import Reviewing, Work, pending
 from dejatap.agent.worker import WORKER
 from dejatap.errors import NeedsModel
@@ -104,12 +104,12 @@ def _case(state: Reviewing, run: Run, screen: Screen) -> Case:
         earlier.append(("before probing", claimed))
     seen = [
         replace(
-            past,
+            record.taken,
             verdict=record.acted.verdict if record.acted else "progress",
             expected="",
             reply="",
         )
-        for past, record in zip(as_past(steps), steps, strict=True)
+        for record in steps
     ]
     return Case(
         task=run.order.task,

@@ -22,7 +22,7 @@ from dejatap.errors import ActionError, InputError
 from dejatap.guard import Policy
 from dejatap.memory import Memory
 from dejatap.reasoning.models.waiting import MAY_GO_ON
-from dejatap.reasoning.protocol import Decision, Past, Reasoner
+from dejatap.reasoning.protocol import Decision, Reasoner
 from dejatap.runs.archive import Archive
 from dejatap.runs.events import Acting, Answered, Asked, Event, Recovering, Spent, Started, Status
 from dejatap.runs.journal import Journal, Record
@@ -259,19 +259,3 @@ class Run:
 
     def steps_of(self, goal: int) -> list[Record]:
         return [record for record in self.journal.steps if record.acting.goal == goal]
-
-
-def as_past(records: Sequence[Record]) -> list[Past]:
-    return [
-        Past(
-            call=record.acting.call,
-            verdict=record.verdict,
-            change=record.acted.detail if record.acted else "its effect was not seen",
-            appeared=record.acted.appeared if record.acted else (),
-            toast=record.acted.toast if record.acted else "",
-            expected=record.acting.expect,
-            reply=record.acting.reply,
-            own=record.acting.source in ("explored", "healed"),
-        )
-        for record in records
-    ]

@@ -6,10 +6,11 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, JsonValue
 
 from dejatap.actions.call import Call
+from dejatap.actions.taken import Source
 from dejatap.errors import SetupError
 from dejatap.guard import Commit
 from dejatap.reasoning.protocol import Goal, Plan
-from dejatap.runs.events import Asked, Source
+from dejatap.runs.events import Asked
 from dejatap.screen import Bounds, Signature
 from dejatap.skills.replay import Cursor
 

@@ -13,9 +13,9 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dejatap.actions.call import Taken
 from dejatap.actions.secrets import Secrets
 from dejatap.actions.sensitive import spelled_out
+from dejatap.actions.taken import Seen, Taken
 from dejatap.actions.watch import Watch
 from dejatap.agent.camera import KEPT_WIDTH
 from dejatap.agent.programs import Writer
@@ -31,7 +31,7 @@ from dejatap.runs.order import Order
 from dejatap.runs.result import Result
 from dejatap.screen import Screen, compare, pixels
 from dejatap.skills.skill import Skill
-from dejatap.skills.trace import Trace, Traced
+from dejatap.skills.trace import Trace
 
 if TYPE_CHECKING:
     from dejatap.agent.runner import Runner
@@ -152,9 +152,9 @@ def _as_program(runner: "Runner", success: Success, journal: Journal) -> Skill |
     if runner.settings.learn != "programs" or (reasoner := runner.reasoner).name == "rules":
         return None
     steps = [
-        Traced(
+        Taken(
             call=step.call,
-            took=step.verdict == "success",
+            verdict=step.verdict,
             alters=step.call.action in ("type", "set"),
             change=compare(step.before, step.after).kind,
         )
@@ -179,7 +179,7 @@ def _as_program(runner: "Runner", success: Success, journal: Journal) -> Skill |
     return saved
 
 
-def _record(journal: Journal, steps: Sequence[Taken], pictures: Mapping[str, bytes]) -> str:
+def _record(journal: Journal, steps: Sequence[Seen], pictures: Mapping[str, bytes]) -> str:
     """Returns the reference of the last screen's picture."""
 
     def keep(screen: Screen) -> str:

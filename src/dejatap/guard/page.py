@@ -38,8 +38,7 @@ class Page:
 
     def __init__(self, screen: Screen) -> None:
         self.screen = screen
-        dialog = screen.dialog
-        self.elements = [one for one in screen.elements if dialog is None or dialog.holds(one)]
+        self.elements = screen.facing
 
     @cached_property
     def fields(self) -> list[Element]:

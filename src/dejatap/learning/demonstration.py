@@ -1,7 +1,8 @@
 """From a person's touches, and the screens between them, to steps."""
 
 from dejatap.actions.builtin import to_thousandths
-from dejatap.actions.call import Call, Taken, Target
+from dejatap.actions.call import Call, Target
+from dejatap.actions.taken import Seen
 from dejatap.devices.phones import Touch
 from dejatap.devices.protocol import Key
 from dejatap.errors import InputError
@@ -63,7 +64,7 @@ class Demonstration:
         self._add(Call(action="press", args={"key": key}))
         self._maybe_keys = 0
 
-    def steps(self, last: Screen) -> list[Taken]:
+    def steps(self, last: Screen) -> list[Seen]:
         self.see(last)
         self._end_typing(last)
         if self._text_missed:
@@ -73,7 +74,7 @@ class Demonstration:
             )
         afters = [*(screen for _, screen, _ in self._calls[1:]), last]
         return [
-            Taken(call, before, after, picture=picture)
+            Seen(call, before, after, picture=picture)
             for (call, before, picture), after in zip(self._calls, afters, strict=False)
         ]
 

@@ -6,8 +6,9 @@ from datetime import date
 from functools import cached_property
 from typing import Literal
 
-from dejatap.actions.call import Call, CommitKind, Taken, Verdict
+from dejatap.actions.call import Call, CommitKind, Verdict
 from dejatap.actions.scrolling import Direction
+from dejatap.actions.taken import Seen
 from dejatap.guard import commit_of, harmless
 from dejatap.screen import Element, Locator, Row, Screen, compare
 from dejatap.screen.text import has_letters, says
@@ -28,7 +29,7 @@ class Success:
     """A run, or one goal of it, that was reviewed and found done."""
 
     task: str
-    steps: Sequence[Taken]
+    steps: Sequence[Seen]
     today: date
     values: Mapping[str, str] = field(default_factory=dict)
     """The planner's guesses at what varies."""

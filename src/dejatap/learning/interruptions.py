@@ -3,27 +3,27 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from dejatap.actions.call import Taken
+from dejatap.actions.taken import Seen
 from dejatap.guard import harmless
 from dejatap.language.words import LEARNING
 from dejatap.screen import Element
 
 
-def with_popups_marked(steps: Sequence[Taken]) -> list[Taken]:
+def with_popups_marked(steps: Sequence[Seen]) -> list[Seen]:
     """A dialog is a pop-up if the step that it cut short was taken again and did not bring it back.
 
     Closing it becomes a dismissal, and the step that it cut short is left out.
     """
-    kept: list[Taken] = []
+    kept: list[Seen] = []
     for at, step in enumerate(steps):
         if kept and _closes(step, kept[-1]) and _went_through(kept[-1], steps[at + 1 :]):
-            kept[-1] = replace(step, dismissal=True)
+            kept[-1] = replace(step, source="dismissal")
         else:
             kept.append(step)
     return kept
 
 
-def _closes(step: Taken, cut: Taken) -> bool:
+def _closes(step: Seen, cut: Seen) -> bool:
     if step.dismissal or cut.before.dialog or not step.before.dialog or step.after.dialog:
         return False
     back = cut.before.signature.same_page(step.after.signature)
@@ -31,18 +31,17 @@ def _closes(step: Taken, cut: Taken) -> bool:
     return back and repeatable and _chooses_nothing(step)
 
 
-def _chooses_nothing(step: Taken) -> bool:
+def _chooses_nothing(step: Seen) -> bool:
     element = _element(step)
     if not harmless(step.call, step.before, element):
         return False
     if element is None:
         return step.call.action == "press"
-    assert step.before.dialog
-    only = sum(each.tappable for each in step.before.dialog.walk()) == 1
+    only = sum(each.tappable for each in step.before.facing) == 1
     return only or LEARNING.mentions("undoing", element.label or element.id)
 
 
-def _went_through(cut: Taken, later: Sequence[Taken]) -> bool:
+def _went_through(cut: Seen, later: Sequence[Seen]) -> bool:
     if cut.call.target is None or (element := _element(cut)) is None:
         return False
     for step in later:
@@ -53,7 +52,7 @@ def _went_through(cut: Taken, later: Sequence[Taken]) -> bool:
     return False
 
 
-def _element(step: Taken) -> Element | None:
+def _element(step: Seen) -> Element | None:
     if step.call.target is None:
         return step.before.focused if step.call.action == "type" else None
     return step.call.target.find(step.before)

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import cast
 
-from dejatap.actions.call import Call, Taken
+from dejatap.actions.call import Call
 from dejatap.actions.scrolling import Direction
+from dejatap.actions.taken import Seen
 from dejatap.language.words import LEARNING
 from dejatap.learning.drafts import Draft, Success, mentions
 from dejatap.screen import Screen, compare
@@ -16,7 +17,7 @@ _MOVES = ("tap", "long_press", "press", "scroll", "scroll_to", "swipe", "tap_at"
 _SCROLLS = ("scroll", "scroll_to")
 
 
-def drafts_of(steps: Sequence[Taken]) -> list[Draft]:
+def drafts_of(steps: Sequence[Seen]) -> list[Draft]:
     """Without waits, dismissals and dead steps. Each ends where the next one began."""
     kept = [step for step in steps if not step.dismissal and step.call.action != "wait"]
     ends = [*(step.before for step in kept[1:]), steps[-1].after] if kept else []

@@ -6,8 +6,9 @@ from typing import Literal, Self
 from pydantic import BaseModel, JsonValue, ValidationError, model_validator
 
 from dejatap.actions.builtin import to_thousandths
-from dejatap.actions.call import Call, Taken, Target
+from dejatap.actions.call import Call, Target
 from dejatap.actions.scrolling import OPPOSITE, Direction, stroke
+from dejatap.actions.taken import Seen
 from dejatap.errors import InputError
 from dejatap.screen import Bounds, Element, Screen
 from dejatap.settings import read_text
@@ -46,7 +47,7 @@ class _Episode(BaseModel):
     steps: list[_Step]
 
 
-def steps_of_recording(folder: str | Path) -> list[Taken]:
+def steps_of_recording(folder: str | Path) -> list[Seen]:
     folder = Path(folder)
     path = folder / "episode.json"
     if not path.is_file():
@@ -69,7 +70,7 @@ def steps_of_recording(folder: str | Path) -> list[Taken]:
     screens = [_screen(folder, step.screen) for step in episode.steps]
     # Each recorded action moved the task on, whether or not the tree shows it.
     return [
-        Taken(_call(step.action, before), before, after, verdict="progress")
+        Seen(_call(step.action, before), before, after, verdict="progress")
         for step, before, after in zip(episode.steps, screens, screens[1:], strict=False)
     ]
 

@@ -10,12 +10,13 @@ from pydantic import JsonValue
 from dejatap.actions.call import Call
 from dejatap.actions.lists import Gathered
 from dejatap.actions.registry import Registry
+from dejatap.actions.taken import Taken
 from dejatap.screen import Screen, fold
 from dejatap.screen.items import items_by_element
 from dejatap.screen.text import says
 from dejatap.skills.program.execution import Execution, Failed, Finished, Step, outcome
 from dejatap.skills.skill import Skill
-from dejatap.skills.trace import Trace, Traced
+from dejatap.skills.trace import Trace
 
 Recall = Callable[[str], tuple[Skill, dict[str, str]] | None]
 MOST_MOVES = 500
@@ -141,7 +142,7 @@ class _Stage:
         # Of a step that did nothing and the same one that then worked, it means the second.
         return sorted(places, key=lambda place: not self._steps[place].took)
 
-    def _is_same(self, call: Call, step: Traced, place: int) -> bool:
+    def _is_same(self, call: Call, step: Taken, place: int) -> bool:
         done = step.call
         if call.action == "scroll":
             way = call.args.get("direction", "down")
@@ -222,12 +223,12 @@ class _Stage:
         return f"On screen {self.at}, line {due.line} does {due.call.describe()}. {recorded}."
 
 
-def _counts(step: Traced) -> bool:
+def _counts(step: Taken) -> bool:
     """Whether leaving it out may leave something undone."""
     return bool(step.call.commit) or (step.alters and step.took and not _scrolls(step))
 
 
-def _scrolls(step: Traced) -> bool:
+def _scrolls(step: Taken) -> bool:
     moved = step.call.action == "swipe" and step.change == "scroll"
     return moved or step.call.action in ("scroll", "scroll_to")
 
@@ -236,5 +237,5 @@ def _way(call: Call) -> JsonValue:
     return call.args.get("direction", "down") if call.action == "scroll" else None
 
 
-def _told(step: Traced, place: int) -> str:
+def _told(step: Taken, place: int) -> str:
     return f"{step.call.describe()} on screen {place}"

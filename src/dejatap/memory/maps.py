@@ -5,7 +5,8 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from dejatap.actions.call import Call, Taken, Target
+from dejatap.actions.call import Call, Target
+from dejatap.actions.taken import Seen
 from dejatap.errors import InputError
 from dejatap.memory.controls import Controls
 from dejatap.memory.shelf import Entry, Record, Shelf, digest, now
@@ -55,7 +56,7 @@ class Maps:
         self._shelf = shelf
         self._controls = controls
 
-    def note(self, steps: Sequence[Taken]) -> None:
+    def note(self, steps: Sequence[Seen]) -> None:
         entries = [entry for step in steps if (entry := _entry(step)) and self._was_safe(step)]
         self._shelf.put(entries + [(_UNTRIMMED, at[1], {"app": r["app"]}) for at, _, r in entries])
 
@@ -63,7 +64,7 @@ class Maps:
         """A pop-up that a person points out, by the label or id of what closes it."""
         element = screen.find(Locator(text=closer)) or screen.find(Locator(id=closer))
         gone = screen.rewrite(lambda text: "")
-        step = element and Taken(_tap(screen, element), screen, gone, dismissal=True)
+        step = element and Seen(_tap(screen, element), screen, gone, source="dismissal")
         if not (step and _entry(step) and self._settle(step.call, screen, element)):
             raise InputError(
                 f"That screen has no harmless control {closer!r}.",
@@ -126,7 +127,7 @@ class Maps:
         tap = _tap(screen, element) if element else None
         return tap if tap and self._is_safe(tap, screen, element, opens=True) else None
 
-    def _was_safe(self, step: Taken) -> bool:
+    def _was_safe(self, step: Seen) -> bool:
         element = step.call.target.find(step.before) if step.call.target else None
         return self._is_safe(step.call, step.before, element, opens=not step.dismissal)
 
@@ -188,7 +189,7 @@ def _map(app: str, records: Iterable[Record]) -> AppMap:
     return AppMap(app, tuple(ways), tuple(popups))
 
 
-def _entry(step: Taken) -> Entry | None:
+def _entry(step: Seen) -> Entry | None:
     before, call = step.before, step.call
     if not before.app or before.drawn or step.verdict == "no_change":
         return None

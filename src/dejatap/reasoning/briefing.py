@@ -5,11 +5,13 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
-from typing import Any
+from typing import Any, cast
 
+from dejatap.actions.taken import Taken
 from dejatap.reasoning.models import estimate_tokens
-from dejatap.reasoning.protocol import Brief, Case, Failure, Goal, Judgment, Past, Situation
+from dejatap.reasoning.protocol import Brief, Case, Failure, Goal, Judgment, Situation
 from dejatap.screen import Bounds, Rendering, Screen, compare
+from dejatap.screen.change import Change, Kind
 from dejatap.screen.text import quoted
 
 WORKING_MEMORY = 7
@@ -24,7 +26,6 @@ SEEN_PER_ITEM = 200
 _NUMBERING = re.compile(r"\[\d+\] (?:button )?")
 _DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _FOLLOW = 'To take all the taps of one: {"do": "follow_way", "way": 1}.'
-_GONE = re.compile(r'; gone:(?: "[^"]*")+(?: and \d+ more)?')
 
 
 def sections(**parts: str | Iterable[str]) -> str:
@@ -53,14 +54,21 @@ def fitted(
         items = max(2, items * 2 // 3)
 
 
-def _steps(steps: Sequence[Past], most: int, verdicts: bool) -> list[str]:
+def _steps(steps: Sequence[Taken], most: int, verdicts: bool) -> list[str]:
     lines = []
     for number, step in list(enumerate(steps, 1))[-most:]:
         failed = f" [{step.verdict}]" if verdicts and step.verdict == "wrong" else ""
-        # What went away matters for the last step only.
-        change = step.change if number == len(steps) else _GONE.sub("", step.change)
+        change = step.detail if number == len(steps) else _in_short(step)
         lines.append(f"{number}. {step.call.describe()[:200]} → {change}{failed}")
     return lines
+
+
+def _in_short(step: Taken) -> str:
+    """What went away matters for the last step only."""
+    if not (step.took and step.appeared):
+        return step.detail
+    told = Change(cast(Kind, step.change), step.appeared).describe()
+    return f"{told}; toast: {step.toast}" if step.toast else told
 
 
 def clock(now: datetime | None) -> str:

@@ -29,7 +29,6 @@ from dejatap.reasoning.protocol import (
     Written,
 )
 from dejatap.reasoning.replies import Shown
-from dejatap.runs.events import REDRAWN
 from dejatap.screen import Bounds, Element, Rendering, Screen, pixels
 from dejatap.screen.doubt import leaves_doubt
 from dejatap.settings import Settings
@@ -108,7 +107,7 @@ class Chat:
     ) -> Outcome:
         usage = "\n".join(action.usage() for action in now.actions)
         last = now.history[-1] if now.history else None
-        untold = last and (last.verdict == "no_change" or last.change.startswith(REDRAWN))
+        untold = last and (last.verdict == "no_change" or last.change == "picture")
         return self._about_screen(
             self._worker,
             preface + Template(_prompt("decide")).substitute(actions=usage) + self._instructions,

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, JsonValue
 
 from dejatap.actions.call import Call, Does, Verdict
 from dejatap.actions.registry import Registry
+from dejatap.actions.taken import Taken
 from dejatap.runs.result import Result
 from dejatap.screen import Bounds, Element, Screen
 from dejatap.skills.skill import Skill
@@ -71,23 +72,6 @@ class Brief:
 
 
 @dataclass(frozen=True)
-class Past:
-    """An earlier step of this goal."""
-
-    call: Call
-    verdict: Verdict
-    change: str
-    """What code saw happen."""
-    expected: str = ""
-    reply: str = ""
-    own: bool = True
-    """The reasoner chose it, and not a skill or a recovery."""
-    appeared: Sequence[str] = ()
-    """The first of the texts that it brought onto the screen."""
-    toast: str = ""
-
-
-@dataclass(frozen=True)
 class Situation:
     """What the Worker knows when it asks what to do next."""
 
@@ -95,7 +79,7 @@ class Situation:
     goal: Goal
     screen: Screen
     actions: Registry
-    history: Sequence[Past] = ()
+    history: Sequence[Taken] = ()
     """Every step of this try, oldest first. A model is shown the last few."""
     notes: Sequence[str] = ()
     advice: Sequence[str] = ()
@@ -161,7 +145,7 @@ class Case:
 
     task: str
     goal: Goal
-    steps: Sequence[Past]
+    steps: Sequence[Taken]
     screen: Screen
     actions: Registry
     earlier: Sequence[tuple[str, Screen]] = ()
@@ -204,7 +188,7 @@ class Review:
 class Failure:
     task: str
     goal: Goal
-    steps: Sequence[Past]
+    steps: Sequence[Taken]
     screen: Screen
     reason: str
     now: datetime | None = None

@@ -4,13 +4,14 @@ import json
 from typing import Any, cast
 
 from dejatap.actions.registry import Action, Registry
+from dejatap.actions.taken import Taken
 from dejatap.reasoning.briefing import sections
 from dejatap.reasoning.models import estimate_tokens
 from dejatap.reasoning.protocol import Assignment
 from dejatap.screen import Screen
 from dejatap.screen.items import Item, as_data, lines_of, numbered
 from dejatap.skills.program.execution import RENAMED
-from dejatap.skills.trace import Trace, Traced
+from dejatap.skills.trace import Trace
 
 # The whole run is one prompt, where a step's has one screen.
 BUDGETS = 4
@@ -107,7 +108,7 @@ def _item(item: Item, screen: Screen) -> str:
     return " ".join(words + ["disabled"] * (not element.enabled))
 
 
-def _step(step: Traced, screen: Screen, most: int) -> str:
+def _step(step: Taken, screen: Screen, most: int) -> str:
     call = step.call
     element = call.target and call.target.find(screen)
     number = element and numbered(screen).number(element)

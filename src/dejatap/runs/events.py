@@ -8,9 +8,9 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, TypeAdapter
 
 from dejatap.actions.call import Call, Verdict
+from dejatap.actions.taken import Source
 from dejatap.guard import Commit
 
-Source = Literal["explored", "replayed", "healed", "given", "dismissal", "recovery", "probe"]
 Status = Literal["done", "failed", "paused", "stopped"]
 
 
@@ -237,7 +237,6 @@ Event = (
     | Ended
 )
 EVENT: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])
-REDRAWN = "the picture changed"
 NOTHING_CHANGED = "Nothing changed."
 RECOVERY_LEVELS = (
     "watch",

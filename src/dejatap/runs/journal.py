@@ -4,13 +4,14 @@ import hashlib
 import threading
 import zlib
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, TypeVar
 
 from dejatap.actions.call import Verdict
+from dejatap.actions.taken import Taken
 from dejatap.errors import InputError, StoreError
 from dejatap.runs.database import Database
 from dejatap.runs.events import (
@@ -38,7 +39,7 @@ SCREENS_AT_HAND = 12
 
 @dataclass
 class Record:
-    """All that the journal says of one step."""
+    """The journal's entries about one step."""
 
     acting: Acting
     acted: Acted | None = None
@@ -54,6 +55,33 @@ class Record:
     @property
     def verdict(self) -> Verdict:
         return verdict_of(self.acted, self.judged)
+
+    @property
+    def taken(self) -> Taken:
+        acting, acted = self.acting, self.acted
+        return Taken(
+            acting.call,
+            source=acting.source,
+            alters=self.alters,
+            verdict=self.verdict,
+            change=acted.change if acted else "",
+            detail=acted.detail if acted else "its effect was not seen",
+            appeared=acted.appeared if acted else (),
+            toast=acted.toast if acted else "",
+            returned=acted.returned if acted else None,
+            expected=acting.expect,
+            reply=acting.reply,
+        )
+
+
+def since_restart(records: Sequence[Record]) -> Sequence[Record]:
+    """What came before the app was closed led nowhere, unless it left something behind."""
+    for place in reversed(range(len(records))):
+        acting = records[place].acting
+        if acting.call.action == "close_app" and acting.source == "recovery":
+            kept = any(record.acting.lasting for record in records[:place])
+            return records if kept else records[place + 1 :]
+    return records
 
 
 class OverSpent(Exception):

@@ -7,6 +7,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict
 
 from dejatap.actions.call import Verdict
+from dejatap.actions.taken import Source
 from dejatap.runs import events as e
 
 
@@ -17,7 +18,7 @@ class Step(BaseModel):
 
     number: int
     action: str
-    source: e.Source
+    source: Source
     verdict: Verdict
     progress: float | None = None
     cause: str = ""

@@ -100,6 +100,12 @@ class Screen:
         return self._layers.visible
 
     @cached_property
+    def facing(self) -> tuple[Element, ...]:
+        """What faces the user: the dialog's elements if there is one, else the page's."""
+        dialog = self.dialog
+        return tuple(e for e in self.elements if dialog is None or dialog.holds(e))
+
+    @cached_property
     def focused(self) -> Element | None:
         return next((e for e in self.elements if e.editable and e.focused), None)
 

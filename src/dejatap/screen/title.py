@@ -10,7 +10,7 @@ LONGEST = 40
 
 def title_of(screen: Screen) -> str:
     """The first words of a dialog, or the highest ones of a page that are no control or row."""
-    elements = screen.dialog.walk() if screen.dialog else screen.elements
+    elements = screen.facing
     worded = [
         each
         for each in elements

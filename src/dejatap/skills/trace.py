@@ -2,26 +2,14 @@
 
 import base64
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 
-from pydantic import BaseModel, ConfigDict, JsonValue
+from pydantic import BaseModel, JsonValue
 
-from dejatap.actions.call import Call
+from dejatap.actions.taken import Taken
 from dejatap.screen import Screen
-
-
-class Traced(BaseModel):
-    model_config = ConfigDict(frozen=True)
-
-    call: Call
-    took: bool = True
-    """It had an effect, and nobody called it wrong."""
-    alters: bool = False
-    """It is not known to be safe."""
-    change: str = ""
-    toast: str = ""
-    returned: JsonValue = None
 
 
 class Trace(BaseModel):
@@ -29,7 +17,7 @@ class Trace(BaseModel):
     task: str
     values: dict[str, str] = {}
     clock: datetime
-    steps: list[Traced]
+    steps: list[Taken]
     dumps: list[str]
     """The screen before each step, then the last one."""
     pictures: list[str] = []
@@ -67,8 +55,9 @@ class Trace(BaseModel):
                 target = target.of(screens[before], new)
             args = call.args if call.action == "open_app" else within(call.args)
             call = call.model_copy(update={"args": args, "target": target})
-            seen = {"toast": change(step.toast), "returned": within(step.returned)}
-            steps.append(step.model_copy(update={"call": call, **seen}))
+            steps.append(
+                replace(step, call=call, toast=change(step.toast), returned=within(step.returned))
+            )
         return Trace(
             task=change(self.task),
             values={name: change(value) for name, value in self.values.items()},

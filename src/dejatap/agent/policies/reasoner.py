@@ -6,7 +6,6 @@ from dataclasses import replace
 from dejatap.actions.call import Call
 from dejatap.agent.moves import Ask, Do, Finish, Move, Pass, View, Wait, stuck
 from dejatap.agent.policies import cycles, recovery, search
-from dejatap.agent.run import as_past
 from dejatap.agent.state import BACK, MOST_IDLE, Outcome, Work, pending
 from dejatap.errors import NeedsModel
 from dejatap.reasoning.protocol import Decision, Ending, Situation
@@ -79,7 +78,7 @@ def situation(view: View) -> Situation:
         goal=work.goal,
         screen=screen,
         actions=run.actions,
-        history=as_past(view.steps),
+        history=[record.taken for record in view.steps],
         notes=work.notes,
         advice=list(dict.fromkeys(advice)),
         example=work.example,

@@ -86,7 +86,7 @@ def go_to_start(view: View) -> Move:
     """From elsewhere in the skill's app: by the map where it knows a way, else by a restart."""
     skill, cursor, screen = view.skill, view.work.cursor, view.screen
     first = next((step.page for step in skill.steps if step.page and not step.open_app), None)
-    # Past a step that cannot be taken again, leaving would only lose the cashier's page.
+    # Beyond a step that cannot be taken again, leaving would only lose the cashier's page.
     if is_underway(view) or (cursor and cursor.floor) or _count(view, "close_app"):
         return Pass()
     if first and first.same_page(screen.signature):

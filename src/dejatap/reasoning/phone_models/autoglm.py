@@ -7,11 +7,12 @@ from dataclasses import replace
 from typing import Any
 
 from dejatap.actions.call import Call, CommitKind
+from dejatap.actions.taken import Taken
 from dejatap.language.words import Words
 from dejatap.reasoning.models import Unusable
 from dejatap.reasoning.models.replies import without_thoughts
 from dejatap.reasoning.phone_models.gestures import Grid, press
-from dejatap.reasoning.protocol import Decision, Ending, Past
+from dejatap.reasoning.protocol import Decision, Ending
 from dejatap.screen import Screen
 
 PROMPT = "autoglm.md"
@@ -32,14 +33,14 @@ _GRAVEST_FIRST: tuple[CommitKind, ...] = ("pay", "delete", "install", "grant", "
 
 
 def conversation(
-    task: str, steps: Sequence[Past], app_labels: Callable[[], Sequence[str]]
+    task: str, steps: Sequence[Taken], app_labels: Callable[[], Sequence[str]]
 ) -> tuple[list[tuple[str, str]], str]:
     # The model was trained on a task in the first turn and this heading in each later one.
     heading = "** Screen Info **"
     said = [task]
     for step in steps:
         failed = step.verdict in ("wrong", "no_change")
-        said.append(f"{heading}\n\n{step.change}" if failed else heading)
+        said.append(f"{heading}\n\n{step.detail}" if failed else heading)
     replies = [step.reply or f"<think>{step.call.describe()}</think>" for step in steps]
     # Its own client gives the app's name, and "System Home" for whatever is no app.
     labels = app_labels() or ["System Home"]

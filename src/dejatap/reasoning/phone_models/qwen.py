@@ -6,10 +6,11 @@ from dataclasses import replace
 from typing import Any
 
 from dejatap.actions.call import Call
+from dejatap.actions.taken import Taken
 from dejatap.reasoning.models import Unusable
 from dejatap.reasoning.models.replies import objects_in, without_thoughts
 from dejatap.reasoning.phone_models.gestures import Grid, press
-from dejatap.reasoning.protocol import Decision, Ending, Past
+from dejatap.reasoning.protocol import Decision, Ending
 from dejatap.screen import Screen
 
 PROMPT = "qwen.md"
@@ -19,7 +20,7 @@ SIDE = 999
 
 
 def conversation(
-    task: str, steps: Sequence[Past], app_labels: Callable[[], Sequence[str]]
+    task: str, steps: Sequence[Taken], app_labels: Callable[[], Sequence[str]]
 ) -> tuple[list[tuple[str, str]], str]:
     done = "".join(f"Step {number}: {_told(step)}; " for number, step in enumerate(steps, 1))
     # The model was trained on these two openings.
@@ -69,6 +70,6 @@ def _line(heading: str, words: str) -> str:
     return found[1].strip() if found else ""
 
 
-def _told(step: Past) -> str:
+def _told(step: Taken) -> str:
     told = step.reply or step.call.describe()
-    return f"{told} (failed: {step.change})" if step.verdict in ("wrong", "no_change") else told
+    return f"{told} (failed: {step.detail})" if step.verdict in ("wrong", "no_change") else told

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pydantic import JsonValue
 
 from dejatap.actions.call import Call, Target
+from dejatap.actions.taken import Taken
 from dejatap.errors import NeedsModel
-from dejatap.reasoning.protocol import Ending, Past
+from dejatap.reasoning.protocol import Ending
 from dejatap.reasoning.rules import finding
 from dejatap.reasoning.rules.instructions import USE_A_MODEL, Instruction
 from dejatap.reasoning.rules.progress import KEYS, SWITCHING, took_effect, typed
@@ -22,7 +23,7 @@ MOST_REPEATS = 3
 class Move:
     due: Instruction
     screen: Screen
-    since: Sequence[Past]
+    since: Sequence[Taken]
     """The steps since the last instruction was completed."""
     first: bool
     warning: str
@@ -34,7 +35,7 @@ class Move:
         same = [step for step in self.since if step.call.describe() == call.describe()]
         just_failed = same and same[-1] is self.since[-1] and not took_effect(same[-1])
         if just_failed or len(same) >= MOST_REPEATS:
-            return Ending("fail", f"Cannot {self.due}: {same[-1].change or 'nothing changed'}")
+            return Ending("fail", f"Cannot {self.due}: {same[-1].detail or 'nothing changed'}")
         return call
 
     def _call(self) -> Call | None:

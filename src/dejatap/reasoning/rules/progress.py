@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from dejatap.actions.call import Call
-from dejatap.reasoning.protocol import Past
+from dejatap.actions.taken import Taken
 from dejatap.reasoning.rules import finding
 from dejatap.reasoning.rules.instructions import OPENING, Instruction
 from dejatap.screen import Screen, fold
@@ -18,23 +18,23 @@ SWITCHING = {"switch_on": True, "switch_off": False, "open_or_on": True}
 class Progress:
     done: int = 0
     """How many instructions have been carried out."""
-    last: Past | None = None
+    last: Taken | None = None
     """The step that completed the last of them, where it took one."""
-    since: list[Past] = field(default_factory=list)
+    since: list[Taken] = field(default_factory=list)
 
-    def advance(self, by: Past | None) -> None:
+    def advance(self, by: Taken | None) -> None:
         self.done, self.last, self.since = self.done + 1, by, []
 
 
-def took_effect(step: Past) -> bool:
+def took_effect(step: Taken) -> bool:
     return step.verdict in ("success", "progress")
 
 
-def typed(instruction: Instruction, steps: Sequence[Past]) -> bool:
+def typed(instruction: Instruction, steps: Sequence[Taken]) -> bool:
     return any(_types(step.call, instruction.text) and step.verdict != "wrong" for step in steps)
 
 
-def progress_of(plan: Sequence[Instruction], steps: Sequence[Past], screen: Screen) -> Progress:
+def progress_of(plan: Sequence[Instruction], steps: Sequence[Taken], screen: Screen) -> Progress:
     progress = Progress()
     for step in _since_restart(steps):
         if progress.done == len(plan):
@@ -60,7 +60,7 @@ def progress_of(plan: Sequence[Instruction], steps: Sequence[Past], screen: Scre
     return progress
 
 
-def holds(instruction: Instruction, screen: Screen, step: Past | None) -> bool:
+def holds(instruction: Instruction, screen: Screen, step: Taken | None) -> bool:
     """Whether the screen itself shows what the instruction, or the step for it, is after."""
     action = step.call.action if step else ""
     if step and action == "open_app":
@@ -76,9 +76,9 @@ def holds(instruction: Instruction, screen: Screen, step: Past | None) -> bool:
     return any(e.selected for label in labels for e in (label, *label.ancestors(2)))
 
 
-def _since_restart(steps: Sequence[Past]) -> list[Past]:
+def _since_restart(steps: Sequence[Taken]) -> list[Taken]:
     """Closing the app undoes the way so far, and going back into it follows no instruction."""
-    kept: list[Past] = []
+    kept: list[Taken] = []
     opened = None
     for step in steps:
         if step.call.action == "close_app":
@@ -106,7 +106,7 @@ def _pass_what_held(plan: Sequence[Instruction], progress: Progress, call: Call)
             return
 
 
-def _idle_step(instruction: Instruction, since: Sequence[Past]) -> Past | None:
+def _idle_step(instruction: Instruction, since: Sequence[Taken]) -> Taken | None:
     idle = (
         step
         for index, step in enumerate(since)
@@ -115,14 +115,14 @@ def _idle_step(instruction: Instruction, since: Sequence[Past]) -> Past | None:
     return next(idle, None)
 
 
-def _serves(instruction: Instruction, call: Call, since: Sequence[Past]) -> bool:
+def _serves(instruction: Instruction, call: Call, since: Sequence[Taken]) -> bool:
     if call.action == "scroll_to":
         return call.args.get("text") in (instruction.text, finding.bare(instruction.name))
     starts_search = instruction.kind == "search" and _types(call, instruction.text)
     return starts_search or _completes(instruction, call, since)
 
 
-def _completes(instruction: Instruction, call: Call, since: Sequence[Past]) -> bool:
+def _completes(instruction: Instruction, call: Call, since: Sequence[Taken]) -> bool:
     kind, label = instruction.kind, call.target.label if call.target else ""
     on_it = bool(instruction.name) and _aims_at(call, instruction.name)
     match call.action:

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from dejatap.reasoning.protocol import Case, Past, Review
+from dejatap.actions.taken import Taken
+from dejatap.reasoning.protocol import Case, Review
 from dejatap.reasoning.rules import finding
 from dejatap.reasoning.rules.instructions import WORDS, Instruction
 from dejatap.reasoning.rules.progress import SWITCHING, holds, progress_of, took_effect
@@ -31,7 +32,7 @@ def review(plan: Sequence[Instruction], case: Case) -> Review:
     return Review("done", "Each instruction was carried out.", quotes=quotes[:MOST_QUOTES])
 
 
-def _evidence(last: Instruction, step: Past | None, case: Case) -> list[str]:
+def _evidence(last: Instruction, step: Taken | None, case: Case) -> list[str]:
     screen = case.screen
     if step and took_effect(step) and step.call.action not in _CHECKED_BY_STATE:
         return _effect(last, step, case)
@@ -46,7 +47,7 @@ def _evidence(last: Instruction, step: Past | None, case: Case) -> list[str]:
     return _lasting(screen.texts())
 
 
-def _effect(last: Instruction, step: Past, case: Case) -> list[str]:
+def _effect(last: Instruction, step: Taken, case: Case) -> list[str]:
     """What a tap, a key or a scroll brought about."""
     screen, new = case.screen, _lasting(_new(step, case))
     # A page's own content may speak of errors; a toast, a dialog or a lone new line reports one.
@@ -77,7 +78,7 @@ def _effect(last: Instruction, step: Past, case: Case) -> list[str]:
     return new or ([labels[0].words] if stateful else [])
 
 
-def _new(step: Past, case: Case) -> list[str]:
+def _new(step: Taken, case: Case) -> list[str]:
     """What the last screen says, outside fields, that the one before the step did not."""
     texts = case.screen.texts()
     new = [text for text in texts if text in step.appeared]
@@ -87,7 +88,7 @@ def _new(step: Past, case: Case) -> list[str]:
     return [*new, *_toasts(step, case)]
 
 
-def _toasts(step: Past, case: Case) -> list[str]:
+def _toasts(step: Taken, case: Case) -> list[str]:
     return [toast for toast in case.toasts if toast == step.toast]
 
 

@@ -1,4 +1,4 @@
-"""What faces the user on a screen, and how much of it there is."""
+"""How much faces the user on a screen, and what it says."""
 
 from functools import cached_property
 
@@ -20,13 +20,10 @@ TOP_BAR, BOTTOM_BAR = 0.17, 0.1
 
 
 class Front:
-    """What faces the user: the dialog if there is one, else the page."""
-
     def __init__(self, screen: Screen) -> None:
         self.screen = screen
         self.is_dialog = screen.dialog is not None
-        dialog = screen.dialog
-        self.elements = [one for one in screen.elements if dialog is None or dialog.holds(one)]
+        self.elements = screen.facing
         self.worded = [one for one in self.elements if not one.editable and plain(own_text(one))]
         self.fields = [one for one in self.elements if one.editable]
 
