@@ -25,8 +25,8 @@ def test_the_script_and_both_runs_of_dejatap_finish_the_shortest_task(tmp_path):
     assert list(TASKS) == [4, 12, 22]
     assert [each.outcome for each in (script, first, second)] == ["right"] * 3
     assert mistaken.outcome == "wrong"
-    assert first.calls > 4
+    assert first.calls == 4 + 1
     assert script.calls == second.calls == 0
     samples.save([script, first, second], tmp_path / "race.json")
-    ratio = f"| Second run / script | at most 1.15 | {second.seconds / script.seconds:.2f}"
+    ratio = f"| Second run / script | at most 1.10 | {second.seconds / script.seconds:.2f}"
     assert any(line.startswith(ratio) for line in report(samples.load(tmp_path / "race.json")))

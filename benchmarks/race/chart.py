@@ -28,7 +28,11 @@ def draw(samples: Sequence[Sample], path: Path) -> None:
     figures = Figures(samples)
     steps = max(figures.steps, default=0)
     delay = min(filter(None, figures.delays), default=0)
-    keys = ((name, steps, delay if lane.model else None) for name, lane in LANES.items())
+    keys = (
+        (name, steps, delay if lane.model else None)
+        for name, lane in LANES.items()
+        if name != "steps"
+    )
     bars = sorted(
         (median(seconds), figures.middle("calls", *key), key[0])
         for key in keys

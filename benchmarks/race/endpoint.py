@@ -6,7 +6,7 @@ import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from benchmarks.race.models import Model
+from benchmarks.race.models import Model, is_for_learning
 from tests.support.endpoint import Request
 
 
@@ -24,6 +24,8 @@ class Endpoint(ThreadingHTTPServer):
         """With no model, a call is counted and fails."""
         self.model, self.delay = model, delay
         self.requests: list[Request] = []
+        self.learning: list[float] = []
+        """When each request to write a program came, which is after the run's result."""
 
     def close(self) -> None:
         self.shutdown()
@@ -51,6 +53,8 @@ class _Handler(BaseHTTPRequestHandler):
             return
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request := Request(self.path, {}, body))
+        if is_for_learning(request):
+            self.server.learning.append(time.monotonic())
         if self.server.model is None:
             self._send(400, json.dumps({"error": {"message": "This lane has no model."}}))
             return

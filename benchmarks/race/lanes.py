@@ -2,7 +2,8 @@
 
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from benchmarks.race import models
@@ -31,12 +32,16 @@ class Lane:
 
 
 FIRST = Lane("first", "dejatap, first run", "dejatap_agent", "", models.for_dejatap, remembers=True)
+LISTER = replace(FIRST, name="lister", model=partial(models.for_dejatap, writes=False))
 RECORDER = Lane("recorder", "", "mobilerun_agent --record", "mobilerun", models.for_mobilerun)
 LANES = {
     lane.name: lane
     for lane in (
         Lane("script", "uiautomator2 script", "script"),
         Lane("second", "dejatap, second run", "dejatap_agent", teacher=FIRST, remembers=True),
+        Lane(
+            "steps", "dejatap, as a list of steps", "dejatap_agent", teacher=LISTER, remembers=True
+        ),
         Lane("macro", "mobilerun macro", "mobilerun_macro", "mobilerun", teacher=RECORDER),
         FIRST,
         Lane("mobilerun", "mobilerun agent", "mobilerun_agent", "mobilerun", models.for_mobilerun),

@@ -11,17 +11,41 @@ from collections.abc import Callable
 from benchmarks.race.tasks import Move, Tap, Task, Type
 from dejatap.sim.handset import Handset
 from tests.support.endpoint import Request
-from tests.support.scripted import Scripted, tap, type_
+from tests.support.scripted import PURPOSES, Scripted, tap, type_
 
 Model = Callable[[Request], str]
 DONE = "Done."
+
+
+def is_for_learning(request: Request) -> bool:
+    return any(request.system.startswith(start) for start, of in PURPOSES.items() if of == "write")
 
 
 def _thought(move: Move) -> str:
     return f"Tap {move.label}." if isinstance(move, Tap) else f"Type {move.text}."
 
 
-def for_dejatap(task: Task) -> Model:
+def _program(task: Task) -> dict:
+    """The moves as a model writes them down: by their labels, with a slot for each value."""
+    slots = {value: name for name, value in task.values.items()}
+    typed = {move.text for move in task.moves if isinstance(move, Type)}
+    lines = [f"def run({', '.join(task.values)}):"]
+    for move in task.moves:
+        if isinstance(move, Type):
+            lines.append(f"type_text({slots[move.text]})")
+        else:
+            lines.append(f"tap(find({slots.get(move.label, repr(move.label))}))")
+    lines.append(f"expect(appeared({task.shows!r}), 'the last page is showing')")
+    return {
+        "slots": {
+            name: {"type": "text" if value in typed else "name", "value": value}
+            for name, value in task.values.items()
+        },
+        "program": "\n    ".join(lines),
+    }
+
+
+def for_dejatap(task: Task, writes: bool = True) -> Model:
     def reply(move: Move) -> dict:
         if isinstance(move, Type):
             return {"thought": _thought(move), "actions": [type_(move.text)]}
@@ -29,7 +53,12 @@ def for_dejatap(task: Task) -> Model:
 
     goal = {"commit": "pay"} if task.lasts else {}
     script = Scripted(
-        *map(reply, task.moves), shows=task.shows, values=task.values, goal=goal, brisk=True
+        *map(reply, task.moves),
+        shows=task.shows,
+        values=task.values,
+        goal=goal,
+        brisk=True,
+        write=_program(task) if writes else None,
     )
     return lambda request: json.dumps(script(request), ensure_ascii=False)
 

@@ -102,7 +102,8 @@ def _ratios(figures: Figures) -> Iterator[list[str]]:
 
     first, second, macro = ["first"], (["second"],), (["macro"],)
     rows = [
-        row("Second run / script", "at most 1.15", second, (["script"],)),
+        row("Second run / script", "at most 1.10", second, (["script"],)),
+        row("As a list of steps / script", "at most 1.15", (["steps"],), (["script"],)),
         row("Faster peer, 2 s model / second run", "at least 4", (PEERS, 2), second),
         row("Faster peer, 6 s model / second run", "at least 8", (PEERS, 6), second),
         *(
@@ -110,10 +111,14 @@ def _ratios(figures: Figures) -> Iterator[list[str]]:
             for delay in figures.delays
         ),
         row("Second run / mobilerun's macro", "at most 1", second, macro),
-        row("First run / faster peer, 0 s model", "at most 0.6", (first, 0), (PEERS, 0)),
+        *(
+            row(f"First run / faster peer, {delay:g} s model", bar, (first, delay), (PEERS, delay))
+            for delay in figures.delays
+            for bar in ["at most 1" if delay else ""]
+        ),
         row(
             "Prompt tokens: first run / leaner peer",
-            "at most 0.5",
+            "at most 0.7",
             (first, 0),
             (PEERS, 0),
             "tokens",

@@ -22,6 +22,7 @@ class Sample:
     stopped: str
     seconds: float
     calls: int
+    """Both up to the result. The tokens include those of learning, which follows it."""
     text_tokens: int
     image_tokens: int
     megabytes: float

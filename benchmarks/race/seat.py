@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+import time
 from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any
@@ -88,6 +89,8 @@ class Seat:
             phone.arm(fault, on=label)
         self._endpoint.play(model and model(task), delay)
         reply = self._ask("run", name=task.name, words=task.words)
+        learning = self._endpoint.learning
+        reply["seconds"] -= time.monotonic() - learning[0] if learning else 0
         state = phone.state()
         if self._endpoint.refused:
             raise LaneError(f"{self.lane.name} tried to reach {self._endpoint.refused[0]}.")
@@ -103,7 +106,7 @@ class Seat:
             delay=delay if model else None,
             hazard=hazard,
             outcome=outcome,
-            calls=len(tokens),
+            calls=len(tokens) - len(learning),
             text_tokens=sum(text for text, _ in tokens),
             image_tokens=sum(image for _, image in tokens),
             **reply,

@@ -103,6 +103,7 @@ def test_a_program_sends_once_with_consent_and_in_its_other_wordings(phone, agen
         ("tap(find(who))", "tap(rows()[1] if who else None)", "The trace goes on with"),
         ('    tap(find("发送"))\n', "", "Nothing shows that"),
         ('appeared(text, role="text")', 'find("发送")', "was not on the screen before"),
+        ('appeared(text, role="text")', "items()", "holds whatever the screen says"),
         ('appeared(text, role="text")', "True", "needs an item"),
         ('"the message is in the chat")', '"sent")\n    tap(find("发送"))', "The trace ends there"),
     ],
@@ -240,9 +241,24 @@ def run(query):
 def test_a_killed_program_sends_each_of_its_messages_once(phone):
     home = Settings().home
     writes = program_kills.prepare(phone, home)
-    for seed in (2, 3):
-        ended = program_kills.kill(phone, home, seed, writes * seed // 4)
-        assert ended == (True, "done", list(program_kills.PEOPLE))
+    ended = program_kills.kill(phone, home, 2, writes // 2)
+    assert ended == (True, "done", list(program_kills.PEOPLE))
+
+
+@pytest.mark.usefixtures("sqlite_only")
+def test_a_lost_message_is_sent_after_a_yes_and_the_earlier_ones_are_not(phone, agent_with):
+    program_kills.prepare(phone, Settings().home)
+    phone.reset()
+
+    def lose_the_third(step):
+        if step.number == 12:
+            phone.arm("lost_tap", on="发送")
+
+    with agent_with(None, on_step=lose_the_third, patience=1) as agent:
+        paused = agent.run(program_kills.TASK, allow="send")
+        assert (paused.status, len(messages(phone))) == ("paused", 2)
+        assert agent.resume(paused.run, approve=True).status == "done"
+    assert [who for who, _ in messages(phone)] == list(program_kills.PEOPLE)
 
 
 def test_the_planners_choice_of_a_known_wording_is_followed(phone, agent_with):

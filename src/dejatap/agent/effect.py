@@ -30,7 +30,7 @@ def of(record: Record, cleared: Cleared, pending: Pending, run: Run) -> Acted:
     in_doubt = bool(error) and record.acting.lasting
     awaited = on_device and (in_doubt or (not watch.is_fresh and pending.changes is not False))
     drawn = awaited and _await_change(watch.sent_on or before, record, run)
-    if pending.settles and on_device:
+    if pending.settles and on_device and not _has_arrived(pending, before, watch):
         await_content(watch, before)
         exact = watch.screen.drawn or watch.secrets.placeholders
         if run.settings.screenshots != "never" and not exact:
@@ -62,6 +62,13 @@ def of(record: Record, cleared: Cleared, pending: Pending, run: Run) -> Acted:
         appeared=tuple(change.appeared[:MOST_APPEARED]),
         returned=cleared.returned,
     )
+
+
+def _has_arrived(pending: Pending, before: Screen, watch: Watch) -> bool:
+    """What is laid out just as it once was at rest is neither moving nor half loaded."""
+    if not pending.rests_as or watch.screen.layout not in pending.rests_as:
+        return False
+    return watch.screen.layout != before.layout or pending.call.action == "type"
 
 
 def await_content(watch: Watch, before: Screen) -> None:

@@ -79,10 +79,10 @@ class Writer:
         except (ModelError, NeedsModel) as error:
             return error.message
         if made.skill is None:
-            return made.fault
+            return made.verdict.fault
         saved = made.skill if made.skill is old else memory.skills.save(made.skill, mends=old)
         kept = made.trace if saved.states else made.trace.model_copy(update={"pictures": []})
-        memory.traces.add(saved, kept, made.lines)
+        memory.traces.add(saved, kept, made.verdict.lines, made.verdict.opening)
         return saved
 
     def _write(self, assignment: Assignment) -> Written:

@@ -11,6 +11,7 @@ from dejatap.agent.state import Supervision, Work
 from dejatap.language.tasks import read
 from dejatap.runs.events import Answered, Committing, Event, Recovering, Reflected, Started, Trying
 from dejatap.screen import Signature, fold
+from dejatap.skills.program.execution import rewound
 
 
 def next_try(state: Supervision, run: Run) -> Work:
@@ -124,7 +125,10 @@ def _after_unseen_commit(work: Work, run: Run, sent: Committing) -> Work:
     yeses = [each for each in since if isinstance(each, Answered) and each.subject == asked.subject]
     if not yeses or _tries_since(events, yeses[-1]) > 1:
         run.ask(asked)
-    origin = run.journal.steps[sent.step - 1].acting.origin
+    acting = run.journal.steps[sent.step - 1].acting
+    if work.answers is not None:
+        return work.but(answers=rewound(work.answers, acting.before))
+    origin = acting.origin
     if not (work.cursor and origin):
         return work
     # The yes is for this step. An order that was placed before it stays placed.

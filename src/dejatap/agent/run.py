@@ -20,6 +20,7 @@ from dejatap.agent.state import Given
 from dejatap.devices import Driver
 from dejatap.errors import ActionError, InputError
 from dejatap.guard import Policy
+from dejatap.learning.verify import Verdict
 from dejatap.memory import Memory
 from dejatap.reasoning.models.waiting import MAY_GO_ON
 from dejatap.reasoning.protocol import Decision, Reasoner
@@ -133,7 +134,7 @@ class Run:
         """The decision that came with the plan: after how many steps, and on which screen."""
         self.execution: Execution | None = None
         """The program that is being followed, where it stands in this process."""
-        self._covered: dict[str, set[int]] = {}
+        self._borne_out: dict[str, Verdict] = {}
         self._skills: dict[str, Skill] = {}
         self._deadline = (
             time.monotonic() + self.settings.max_seconds - self.journal.result().seconds
@@ -246,11 +247,13 @@ class Run:
             self._skills[reference] = Skill.model_validate_json(self.journal.kept(reference))
         return self._skills[reference]
 
-    def covered(self, skill: Skill) -> set[int]:
-        """The lines of a program that its traces bear out."""
-        if skill.program not in self._covered:
-            self._covered[skill.program] = self.memory.traces.covered(skill)
-        return self._covered[skill.program]
+    def borne_out(self, skill: Skill) -> Verdict:
+        """What a program's traces show of its lines."""
+        traces = self.memory.traces
+        if skill.program not in self._borne_out:
+            known = Verdict(lines=traces.covered(skill), opening=traces.opening(skill))
+            self._borne_out[skill.program] = known
+        return self._borne_out[skill.program]
 
     def close(self) -> None:
         self.camera.close()

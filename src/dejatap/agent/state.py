@@ -38,6 +38,8 @@ class Pending(Frozen):
     """Its screenshot is taken if that costs no time; is taken; is waited for."""
     settles: bool = True
     """Afterwards, wait for the screen to rest."""
+    rests_as: list[str] = []
+    """Layouts that it has come to rest in before, for which one reading is enough."""
     on: str = ""
     """The screen that it was decided on, where that matters."""
     changes: bool | None = None

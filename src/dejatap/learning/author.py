@@ -4,6 +4,7 @@ import base64
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import pairwise
 
 from pydantic import ValidationError
 
@@ -12,10 +13,11 @@ from dejatap.language.numbers import unit_beside
 from dejatap.language.tasks import read
 from dejatap.learning.learner import name_for
 from dejatap.learning.rehearsal import Recall
-from dejatap.learning.verify import verify
+from dejatap.learning.verify import Verdict, verify
 from dejatap.reasoning.protocol import Assignment, Written
 from dejatap.screen import Element, Locator, Screen
 from dejatap.screen.items import numbered
+from dejatap.screen.obstacles import is_loading
 from dejatap.screen.states import sample, scaled
 from dejatap.skills.replay.seeing import is_launcher
 from dejatap.skills.skill import PROGRAM_FORMAT, Skill
@@ -29,12 +31,11 @@ MOST_WORDINGS = 5
 
 @dataclass(frozen=True)
 class Authored:
-    """Either a skill, with the trace as it reads it and the lines covered, or why there is none."""
+    """A skill with the trace as it reads it, or none, and then the verdict says why."""
 
     skill: Skill | None
     trace: Trace
-    lines: set[int]
-    fault: str = ""
+    verdict: Verdict
 
 
 class _Unsound(Exception):
@@ -52,17 +53,17 @@ def author(
     if old:
         verdict = verify(old, [trace], actions, recall)
         if not verdict.fault:
-            return Authored(old, trace, verdict.lines)
+            return Authored(old, trace, verdict)
         assignment = replace(assignment, fault=verdict.fault)
     for _ in range(MOST_TRIES):
         written = write(assignment)
         if not written.program.strip():
-            return Authored(None, trace, set(), written.about or "The model wrote no program.")
+            return Authored(None, trace, Verdict(written.about or "The model wrote no program."))
         try:
             return _checked(written, assignment, earlier, actions, recall)
         except _Unsound as unsound:
             assignment = replace(assignment, refused=written, fault=str(unsound))
-    return Authored(None, trace, set(), assignment.fault)
+    return Authored(None, trace, Verdict(assignment.fault))
 
 
 def _checked(
@@ -84,7 +85,7 @@ def _checked(
     verdict = verify(skill, [trace, *earlier], actions, recall)
     if verdict.fault:
         raise _Unsound(verdict.fault)
-    return Authored(skill, trace, verdict.lines)
+    return Authored(skill, trace, verdict)
 
 
 def _skill(written: Written, trace: Trace, old: Skill | None) -> Skill:
@@ -114,7 +115,18 @@ def _skill(written: Written, trace: Trace, old: Skill | None) -> Skill:
         states=(old.states if old else {}) | states,
         declared=tuple(dict.fromkeys(s.call.commit for s in trace.steps if s.call.commit)),
         pages=pages,
+        layouts=_layouts(trace, old.layouts if old else {}),
     )
+
+
+def _layouts(trace: Trace, known: dict[str, list[str]]) -> dict[str, list[str]]:
+    """Only of steps that the tree told all of, with no toast to wait for."""
+    layouts = dict(known)
+    for step, (before, after) in zip(trace.steps, pairwise(trace.screens), strict=True):
+        moved = before.layout != after.layout or step.call.action == "type"
+        if step.took and moved and not (step.toast or after.drawn or is_loading(after)):
+            layouts[before.layout] = sorted({*layouts.get(before.layout, ()), after.layout})
+    return layouts
 
 
 def _first_app(trace: Trace, seen: list[Screen]) -> str:

@@ -1,6 +1,6 @@
 """Running a program against one trace, with no phone and no model."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -30,14 +30,18 @@ class Rehearsal:
     finished: Finished | None = None
     lines: set[int] = field(default_factory=set)
     typed: list[str] = field(default_factory=list)
+    opening: set[int] = field(default_factory=set)
+    """The lines whose step opened a page."""
 
 
-def rehearse(skill: Skill, trace: Trace, actions: Registry, recall: Recall) -> Rehearsal:
+def rehearse(
+    skill: Skill, trace: Trace, actions: Registry, recall: Recall, garbled: Collection[int] = ()
+) -> Rehearsal:
     stage, answers = _Stage(trace, actions, recall), list[JsonValue]()
-    with closing(Execution(skill, trace.values, stage)) as execution:
+    with closing(Execution(skill, trace.values, stage, garbled=garbled)) as execution:
         for _ in range(MOST_MOVES):
             due = execution.next(answers)
-            result = Rehearsal(lines=execution.lines, typed=stage.typed)
+            result = Rehearsal(lines=execution.lines, typed=stage.typed, opening=stage.opening)
             if isinstance(due, Failed):
                 result.fault = f"On screen {stage.at}: {due.reason}."
                 return result
@@ -68,6 +72,7 @@ class _Stage:
     def __init__(self, trace: Trace, actions: Registry, recall: Recall) -> None:
         self.actions, self.at = actions, 0
         self.typed: list[str] = []
+        self.opening: set[int] = set()
         self._trace, self._steps, self._screens = trace, trace.steps, trace.screens
         self._recall = recall
         self._used: list[Skill] = []
@@ -119,6 +124,8 @@ class _Stage:
             step = self._steps[place]
             if self._is_same(call, step, place):
                 self.at = place + 1
+                if step.change == "page" and due.skill not in self._used:
+                    self.opening.add(due.line)
                 return outcome(str(place), step.change != "none", step.toast, step.returned)
         if call.action == "read_list":
             return outcome(str(before), True, "", self._scrolled_through(call))

@@ -4,6 +4,8 @@ import ast
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
+from functools import partial
 
 from dejatap.actions.registry import Registry
 from dejatap.language.dates import is_day, time_of
@@ -13,7 +15,7 @@ from dejatap.screen.text import says
 from dejatap.skills.skill import Skill
 from dejatap.skills.trace import Trace
 
-Rehearse = Callable[[Trace], Rehearsal]
+Rehearse = Callable[..., Rehearsal]
 _NUMBER = r"(?<![\d.,:/-])\d+(?:,\d{3})*(?:\.\d+)?(?![\d:/]|-\d)"
 # Each swap parses every screen again.
 MOST_SWAPS = 6
@@ -24,21 +26,22 @@ class Verdict:
     fault: str = ""
     lines: set[int] = field(default_factory=set)
     """Those that the traces cover."""
+    opening: set[int] = field(default_factory=set)
+    """Those whose step opened a page."""
 
 
 def verify(skill: Skill, traces: Sequence[Trace], actions: Registry, recall: Recall) -> Verdict:
-    def run(trace: Trace) -> Rehearsal:
-        return rehearse(skill, trace, actions, recall)
-
-    lines: set[int] = set()
+    run = partial(rehearse, skill, actions=actions, recall=recall)
+    checks = _as_written, _proof, _slots, _choices, _days_and_times, _values_read
+    lines, opening = set[int](), set[int]()
     for trace in traces:
         which = f"For the task “{trace.task}”: " if len(traces) > 1 else ""
         plain = run(trace)
-        faults = (check(skill, trace, plain, run) for check in (_as_written, _slots, _values_read))
+        faults = (check(skill, trace, plain, run) for check in checks)
         if fault := plain.fault or next((fault for each in faults for fault in each), ""):
             return Verdict(which + fault)
-        lines |= plain.lines
-    return Verdict(lines=lines)
+        lines, opening = lines | plain.lines, opening | plain.opening
+    return Verdict(lines=lines, opening=opening)
 
 
 def _as_written(skill: Skill, trace: Trace, plain: Rehearsal, run: Rehearse) -> Iterator[str]:
@@ -57,6 +60,53 @@ def _as_written(skill: Skill, trace: Trace, plain: Rehearsal, run: Rehearse) -> 
         tapped = any(says([s.call.target.label], value) for s in trace.steps if s.call.target)
         if slot.type == "name" and not tapped and any(says([t], value) for t in plain.typed):
             yield f"The slot {name} is typed and picks nothing, so its type is text, not name."
+
+
+def _proof(skill: Skill, trace: Trace, plain: Rehearsal, run: Rehearse) -> Iterator[str]:
+    """What holds on a screen with quite other words, such as an error, is no proof."""
+    if not plain.finished or not all(proof.look for proof in plain.finished.proofs):
+        return
+    looks = {proof.look for proof in plain.finished.proofs}
+    other = run(trace, garbled=looks).finished
+    if not (other and other.answer == plain.finished.answer):
+        return
+    if all(p.look in looks for p in other.proofs) and any(p.data["texts"] for p in other.proofs):
+        yield "Its last expect holds whatever the screen says. Pick the proof by its text or state."
+
+
+def _choices(skill: Skill, trace: Trace, plain: Rehearsal, run: Rehearse) -> Iterator[str]:
+    for name, slot in skill.slots.items():
+        others = [each for each in slot.choices if fold(each) != fold(trace.values[name])]
+        tried = (run(_with(trace, {name: each})) for each in others)
+        if others and all(_does(each) == _does(plain) for each in tried):
+            yield f"It does the same for every choice of {name}. Handle each, or drop the slot."
+
+
+def _days_and_times(skill: Skill, trace: Trace, plain: Rehearsal, run: Rehearse) -> Iterator[str]:
+    """One that it types, and that no screen gave it, must come from the task or the clock."""
+    other = {"date": "2031-05-17", "time": "13:47"}
+    values = {name: other[s.type] for name, s in skill.slots.items() if s.type in other}
+    later = trace.model_copy(update={"clock": trace.clock + timedelta(days=400, minutes=77)})
+    for said in plain.typed if values else ():
+        unread = (is_day(said) or time_of(said)) and said not in _shown_before(said, trace)
+        if unread and _says_again(run(_with(later, values)), said):
+            yield f"It types “{said}” whatever the task says. Work it out from the slots."
+
+
+def _with(trace: Trace, values: dict[str, str]) -> Trace:
+    return trace.model_copy(update={"values": trace.values | values})
+
+
+def _does(rehearsal: Rehearsal) -> object:
+    answer = rehearsal.finished.answer if rehearsal.finished else None
+    return rehearsal.fault, rehearsal.lines, rehearsal.typed, answer
+
+
+def _shown_before(said: str, trace: Trace) -> set[str]:
+    """The texts that it could have been read from: once typed, it shows itself."""
+    typing = (n for n, step in enumerate(trace.steps) if step.call.args.get("text") == said)
+    screens = trace.screens[: next(typing, len(trace.steps)) + 1]
+    return {text for screen in screens for text in screen.texts()}
 
 
 def _slots(skill: Skill, trace: Trace, plain: Rehearsal, run: Rehearse) -> Iterator[str]:
@@ -103,12 +153,21 @@ def _values_read(skill: Skill, trace: Trace, plain: Rehearsal, run: Rehearse) ->
         for swap in swaps[:MOST_SWAPS]:
             if _says_again(run(trace.rewritten(swap)), said):
                 yield f"It gives “{said}” whatever the screens say. Read each value from them."
-        texts = [t for t in shown if len(t) > 1 and t in said and t not in trace.task]
-        if not read and texts and not any(step.call.compose for step in trace.steps):
+        texts = {t for t in _shown_before(said, trace) if len(t) > 1 and t in said}
+        # A swap of a label that the program looks for would only stop it.
+        texts = {t for t in texts - (_literals(skill) - {said}) if t not in trace.task}
+        if not read and not any(step.call.compose for step in trace.steps):
             longest = sorted(texts, key=len, reverse=True)[:MOST_SWAPS]
-            others = (trace.rewritten(_swapping(t, f"{t[:1]}Qz{t[1:]}")) for t in longest)
-            if all(_says_again(run(other), said) for other in others):
+            others = [run(trace.rewritten(_swapping(t, f"{t[:1]}Qz{t[1:]}"))) for t in longest]
+            again = [_says_again(each, said) for each in others if _gets_as_far(each, plain, said)]
+            if again and all(again):
                 yield f"It gives “{said}” whatever the screens say. Read each value from them."
+
+
+def _gets_as_far(rehearsal: Rehearsal, plain: Rehearsal, said: str) -> bool:
+    if said in plain.typed:
+        return len(rehearsal.typed) > plain.typed.index(said)
+    return rehearsal.finished is not None
 
 
 def _says_again(rehearsal: Rehearsal, said: str) -> bool:

@@ -68,6 +68,12 @@ class Screen:
         )
         return hashlib.sha256(repr((self.rotation, windows)).encode()).hexdigest()[:20]
 
+    @cached_property
+    def layout(self) -> str:
+        """Equal where the same kinds of thing lie in the same places, whatever they say."""
+        places = [(e.cls, e.id, *e.bounds) for e in self.elements if e.package == self.app]
+        return hashlib.sha256(repr(places).encode()).hexdigest()[:8]
+
     @property
     def app(self) -> str:
         return self._layers.app

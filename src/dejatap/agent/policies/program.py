@@ -131,8 +131,10 @@ def _take(view: View, due: Step, readings: list[JsonValue]) -> Move:
         "replayed",
         on=run.journal.keep_screen(view.screen),
         settles=True,
+        rests_as=due.skill.layouts.get(view.screen.layout, []),
         readings=None if due.seeking else readings,
-        unproven=due.line not in run.covered(due.skill),
+        unproven=due.line not in run.borne_out(due.skill).lines,
+        opens=due.line in run.borne_out(due.skill).opening,
     )
     return Do([step], work=view.work.but(following=True))
 
@@ -160,7 +162,7 @@ def _finish(view: View, due: Finished, execution: Execution) -> Move:
             answer = reasoner.read(judgment)
         if answer is None:
             return _misfit(view, "The program's answer does not fit the schema")
-    unproven = not execution.lines <= run.covered(view.skill)
+    unproven = not execution.lines <= run.borne_out(view.skill).lines
     evidence = list(due.evidence)
     return Finish(Outcome(kind="shown", answer=answer, evidence=evidence, unproven=unproven))
 
@@ -179,7 +181,9 @@ def _from_its_start(view: View) -> Move | None:
 def _restart(view: View, cause: str) -> Do | None:
     """From the top, once, and only if no step so far can have altered anything."""
     steps = view.run.steps_of(view.work.index)
-    if any(r.acting.lasting or r.acting.call.action == "close_app" for r in steps):
+    if any(
+        r.acting.lasting or r.acting.call.action in ("close_app", "set", "set_value") for r in steps
+    ):
         return None
     queue, events = recovery.restart(view, view.skill.app), [Recovering(level=2, cause=cause)]
     return Do(queue, work=view.work.but(answers=[]), events=events) if queue else None

@@ -2,7 +2,7 @@
 
 import base64
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Protocol
@@ -69,6 +69,8 @@ class Step:
 class Finished:
     answer: JsonValue
     evidence: Sequence[str]
+    proofs: Sequence[Shown]
+    """Those that it read after its last change."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,12 @@ class Failed:
 def outcome(before: str, took: bool, toast: str, returned: JsonValue) -> JsonValue:
     """The answer to a `Step`."""
     return [before, took, toast, returned]
+
+
+def rewound(answers: Sequence[JsonValue], before: str) -> list[JsonValue]:
+    """The answers up to the last step on that screen, which the program then asks for again."""
+    steps = [n for n, each in enumerate(answers) if isinstance(each, list) and each[0] == before]
+    return list(answers[: steps[-1]] if steps else answers)
 
 
 @dataclass
@@ -98,11 +106,13 @@ class Execution:
     log: list[JsonValue] = field(default_factory=list)
     lines: set[int] = field(default_factory=set)
     """Those of its own that have taken a step or held an `expect`."""
+    garbled: Collection[int] = ()
+    """For verifying: the looks at which it is shown other words than the screen has."""
 
     def __post_init__(self) -> None:
         self._frames: list[_Frame] = []
         self._given: Sequence[JsonValue] = ()
-        self._reading = Reading(lambda reference: self.host.screen(reference))
+        self._reading = Reading(lambda reference: self.host.screen(reference), self.garbled)
         self._proofs: list[Shown] = []
         self._typed = False
 
@@ -208,7 +218,7 @@ class Execution:
             raise ValueError(f"the skill has no control named {name}")
         locator = frame.skill.controls[name].map_text(lambda text: fill(text, frame.slots))
         locator = locator.in_any_row().requiring(str(row)) if row else locator
-        return self._reading.ref_of(self.host.screen(self._reading.at).find(locator))
+        return self._reading.ref_of(self._reading.screen(self._reading.at).find(locator))
 
     def _state_of(self, frame: _Frame, item: Any, name: str) -> str:
         shown, kept = self._reading.of(item), frame.skill.states.get(name)
@@ -258,7 +268,7 @@ class Execution:
         except (ValueError, RecursionError):
             return Failed("The program's answer is no text, number, list or dict")
         quotes = dict.fromkeys(proof.quote() for proof in [*fresh, *self._proofs] if proof.quote())
-        return Finished(answer, list(quotes)[:5])
+        return Finished(answer, list(quotes)[:5], fresh)
 
     def _act(self, calling: Calling, frame: _Frame) -> Step | None:
         action, shown, args = self._bound(calling)
@@ -268,7 +278,9 @@ class Execution:
         known = self.host.actions.get(action)
         on_screen = known is not None and known.touches_device and action not in _LOOKING
         submits = self._typed and not frame.skill.commits
-        self._reading.stepped(before, took and on_screen, toast, submits)
+        self._reading.stepped(
+            before, took and on_screen, "" if action in _LOOKING else toast, submits
+        )
         self._typed = action == "type"
         self._cover(calling.line)
         if action == "read_list":
@@ -304,7 +316,7 @@ class Execution:
             return Step(call.model_copy(update={"target": Target.of(screen, element)}), line, skill)
         if call.action in ("scroll", "read_list") and shown.item:
             # What named the list has scrolled away.
-            then = self.host.screen(shown.screen)
+            then = self._reading.screen(shown.screen)
             scroller = then.scroller(shown.item.element)
             if found := scroller and screen.find(then.locator(scroller)):
                 aimed = call.model_copy(update={"target": Target.of(screen, found)})

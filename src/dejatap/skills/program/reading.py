@@ -1,8 +1,9 @@
 """What a program has been shown, so that code, and not the program, says what an item was."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from dejatap.screen import Element, Screen, fold
@@ -37,6 +38,8 @@ class Shown:
     """With `screen`, for one that was not read from a whole list."""
     telling: str = ""
     """The text of its row that the fewest other rows of its list have."""
+    look: int = 0
+    """With `screen`, the number of the look at it, from 1."""
 
     def quote(self) -> str:
         state = {True: "on", False: "off"}.get(self.data["checked"], "")
@@ -45,8 +48,10 @@ class Shown:
 
 
 class Reading:
-    def __init__(self, load: Callable[[str], Screen]) -> None:
-        self._load = load
+    def __init__(self, load: Callable[[str], Screen], garbled: Collection[int] = ()) -> None:
+        self.screen = cache(load)
+        """An item belongs to one parsing of its screen, so that one is kept."""
+        self._garbled, self._looked = garbled, 0
         self.shown: list[Shown] = []
         self.at = ""
         """The screen that was last looked at."""
@@ -68,8 +73,9 @@ class Reading:
 
     def look(self, at: str) -> list[list[Data]]:
         """The screen's rows. An item is new if the screen before the last change had fewer such."""
-        screen, self.at, self._last = self._load(at), at, {}
-        old = _states_on(self._load(self._before)) if self._before else Counter()
+        screen, self.at, self._last = self.screen(at), at, {}
+        self._looked += 1
+        old = _states_on(self.screen(self._before)) if self._before else Counter()
         now, rows = _states_on(screen), []
         for line in lines_of(screen):
             row = []
@@ -81,14 +87,14 @@ class Reading:
             rows.append(row)
         if self._toast:
             toast = _NO_ITEM | {"role": "toast", "texts": [self._toast]}
-            rows.append([self._give(toast, (), new=True)])
+            rows.append([self._give(toast, (), True, at)])
         return rows
 
     def listed(self, rows: Sequence[Sequence[Data]]) -> list[list[Data]]:
         """The rows of a whole list, as its action returned them."""
         texts = [tuple(text for item in row for text in item["texts"]) for row in rows]
         counts = Counter(text for row in texts for text in set(row))
-        old = self._load(self._before).texts() if self._before else []
+        old = self.screen(self._before).texts() if self._before else []
         return [
             [
                 self._give(item, own, not set(own) <= set(old), telling=_telling(own, counts))
@@ -101,7 +107,7 @@ class Reading:
         """Proof that a text was on a screen that a step was taken on, and is not on this one."""
 
         def has(at: str) -> bool:
-            return any(same_text(shown, text) for shown in self._load(at).texts())
+            return any(same_text(shown, text) for shown in self.screen(at).texts())
 
         if has(self.at) or not any(map(has, self._earlier)):
             return []
@@ -117,7 +123,7 @@ class Reading:
 
     def ref_of(self, element: Element | None) -> int | None:
         """For an element of the screen that was last looked at."""
-        item = items_by_element(self._load(self.at)).get(element) if element else None
+        item = items_by_element(self.screen(self.at)).get(element) if element else None
         return self._last.get(item.element) if item else None
 
     def of(self, given: Any) -> Shown:
@@ -129,7 +135,7 @@ class Reading:
 
     def element_for(self, shown: Shown, screen: Screen) -> Element | None:
         """Where that item is on this screen, if that is certain."""
-        then = self._load(shown.screen) if shown.item else None
+        then = self.screen(shown.screen) if shown.item else None
         if shown.item and then and then.digest == screen.digest:
             place = list(items_by_element(then)).index(shown.item.element)
             return list(items_by_element(screen))[place]
@@ -157,9 +163,12 @@ class Reading:
         item: Item | None = None,
         telling: str = "",
     ) -> Data:
+        look = self._looked if screen else 0
+        if look in self._garbled:
+            data = data | {"texts": ["?"] * len(data["texts"]), "value": "?" * bool(data["value"])}
         keys = [fold(text) for text in (*data["texts"], data["value"]) if text]
         data = {**data, "new": new, "keys": keys, "ref": len(self.shown)}
-        self.shown.append(Shown(data, row, self.changes, screen, item, telling))
+        self.shown.append(Shown(data, row, self.changes, screen, item, telling, look))
         return data
 
 
