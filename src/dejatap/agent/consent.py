@@ -1,4 +1,33 @@
-"""The guard's place in the loop: find the target afresh, then let the step through or not."""
+"""The guard's place in the loop: find the target afresh, then let the step through or not.
+
+Every step comes to `rule_on` before it is sent. These are the ways in which it may not get through,
+in the order in which they are tried.
+
+The run halts (`_check_limits`): it was told to stop, or is out of steps, time, tokens or disk.
+
+The step is dropped, and the run decides anew. After several in a row it is stuck.
+- A person has used the phone, so the goal may be reached already: `hands.look`.
+- Its action, app, link or secret is not to be had: `_completed`.
+- The screen has moved on, the target is gone, or an earlier round had that item: `_aim`.
+- It may only look, and is not known to be safe: `rule_on`.
+- A field holds something else than was typed into it: `_check_typed`.
+
+The step is held for a person's yes (`_obey`). `unused_yes` says how long one is good for.
+- An unknown control stands in a risky place, or was sent before: `_doubt`. What is known of it
+  comes from `guard.classify`, and what the model or a person has said from `settling.risk_of`.
+- A program takes a step that it was never seen to take: `_first_time`.
+- A commit is not allowed, does not fit the task, is over the limit, or may have been done by hand
+  (`hands.doubts`): `guard.rule` says `Ask`.
+- A commit would go a second time: `guard.rule` says `Repeat`, or `_retry_of` for the app's own
+  "try again". The Reviewer looks first: until it has, the goal ends as unsure.
+
+The goal ends (`_obey`).
+- The step would leave the apps that are allowed: `guard.rule` says `Refuse`.
+- It would send to an item of an earlier round: `_is_for_handled`.
+- It is to dismiss a pop-up, and would commit.
+
+The guard itself is a pure function. `_wanted` and `_ledger` read its inputs from the journal.
+"""
 
 from dataclasses import dataclass
 from decimal import Decimal
@@ -264,7 +293,7 @@ def _ledger(run: Run) -> Ledger:
         approved=unused_yes(run),
         spent=journal.spent(),
         shown=_has_shown(run),
-        doubts=[hands.DOUBT] if hands.doubt(run) else [],
+        doubts=hands.doubts(run),
     )
 
 
@@ -288,6 +317,8 @@ def unused_yes(run: Run) -> list[str]:
     for event in reversed(run.journal.events):
         match event:
             case Committing() | Asked(wants="approval") | Reviewed(status="done"):
+                break
+            case Moved(in_hand=True):
                 break
             case Moved(how=how) if how == "page" or (how == "content" and stepped):
                 # On the same page its facts say whether it is still the commit that was agreed to.

@@ -15,7 +15,6 @@ from dejatap.screen.obstacles import is_loading, obstacle
 from dejatap.skills import replay
 from dejatap.skills.replay.seeing import is_page, times_met
 
-DOUBT = "The phone was used while the run was paused, so this may have been done by hand already."
 _SUBJECT = "used by hand"
 _WARNING = "A person used the phone while the run was paused. First see if the goal is reached."
 _CLOCK = re.compile(r"\d+:\d\d(?::\d\d)?")
@@ -32,7 +31,7 @@ def screen_left(run: Run) -> str:
 
 
 def note_return(run: Run) -> None:
-    """Journal how the screen differs from the one that the run left, if it does."""
+    """Journal what is known of the pause: who had the phone, and how the screen has changed."""
     journal, left, asked = run.journal, "", None
     for event in reversed(journal.events[:-1]):
         if isinstance(event, Asked):
@@ -46,32 +45,47 @@ def note_return(run: Run) -> None:
     # Its caller steers it from step to step, and a question before the first step is about no page.
     if (run.order.extent != "task" and not asked) or (asked and asked.subject.startswith("run ")):
         return
-    how: Literal["content", "page", "unknown"] | None = "unknown"
+    how: Literal["content", "page", "unknown", "same"] = "unknown"
     if left and not (asked and asked.wants != "approval"):
         run.watch.until(lambda screen: not is_loading(screen), run.watch.patience)
         how = _change(journal.screen(left), run.watch.still())
-    if how:
-        journal.append(Moved(how=how, steps=len(journal.steps), left=left))
+    in_hand = _was_in_hand(run, asked)
+    if in_hand or how != "same":
+        journal.append(Moved(how=how, in_hand=in_hand, steps=len(journal.steps), left=left))
 
 
-def _change(then: Screen, now: Screen) -> Literal["content", "page"] | None:
+def _was_in_hand(run: Run, asked: Asked | None) -> bool:
+    """Not after a crash, an answer, or a stop that a worker or a scheduler takes up by itself."""
+    last = run.journal.events[-2]
+    stopped = isinstance(last, Ended) and last.status == "stopped" and bool(last.screen)
+    return (stopped and run.by_resume) or (asked is not None and asked.wants == "person")
+
+
+def _change(then: Screen, now: Screen) -> Literal["content", "page", "same"]:
     change = compare(then, now)
     if change.kind in ("page", "dialog", "app"):
         return "page"
     new, gone = ({_CLOCK.sub("", t) for t in texts} for texts in (change.appeared, change.gone))
-    return "content" if new != gone else None
+    return "content" if new != gone else "same"
 
 
-def doubt(run: Run) -> bool:
-    """Whether the phone was used, and no person has said to go on since."""
+def doubts(run: Run) -> list[str]:
+    """Why a commit must ask: the phone was in a person's hands, and none has said to go on since.
+
+    The screen proves nothing, since one can pay and then go back to where the run had stopped.
+    """
     approvals = {each.subject for each in run.journal.all(Asked) if each.wants == "approval"}
     for event in reversed(run.journal.events if run.journal.all(Moved) else []):
         agreed = isinstance(event, Answered) and event.subject in approvals
         if agreed or isinstance(event, Committing):
-            return False
-        if isinstance(event, Moved) and event.how != "unknown":
-            return True
-    return False
+            break
+        if isinstance(event, Moved) and (event.in_hand or event.how != "unknown"):
+            return [f"This may have been done by hand while the run was paused. {_way_out(run)}"]
+    return []
+
+
+def _way_out(run: Run) -> str:
+    return f"If you finished it yourself, say so with `dejatap resume {run.journal.run} --done`."
 
 
 def were_used(run: Run) -> bool:
@@ -82,7 +96,8 @@ def were_used(run: Run) -> bool:
 def look(view: View) -> Move:
     """Before anything else: is the goal reached? Where nothing tells, ask."""
     work, run = view.work, view.run
-    moved, count = run.journal.last(Moved), len(run.journal.all(Moved))
+    changes = [each for each in run.journal.all(Moved) if each.how != "same"]
+    moved, count = changes[-1] if changes else None, len(changes)
     if not moved or work.errand or work.looked == count or moved.steps < len(run.journal.steps) - 1:
         return Pass()
     if moved.how == "unknown" and obstacle(view.screen):
@@ -114,8 +129,7 @@ def look(view: View) -> Move:
 def _question(run: Run) -> Asked:
     text = (
         "The screen is not the one that the run left, and nothing shows that the task is done."
-        f" If you finished it yourself, say so with `dejatap resume {run.journal.run} --done`."
-        " Go on, which may do it a second time?"
+        f" {_way_out(run)} Go on, which may do it a second time?"
     )
     return Asked(wants="approval", text=text, subject=_SUBJECT)
 

@@ -34,6 +34,16 @@ def without_secrets(order: Order) -> Order:
     return order.model_copy(update=redacted(texts) | update)
 
 
+def check_storable(task: str) -> None:
+    """For a task that is kept until its turn comes, when no process has the value any more."""
+    if name := next(iter(spelled_out(task)), None):
+        raise InputError(
+            "The task spells out a password, a code or a card number, and would have to be stored.",
+            fix=f"Write {{secret:{name}}} in its place, add --secret {name},"
+            f" and set {name} where the task runs.",
+        )
+
+
 def secrets_of(order: Order) -> Secrets:
     """Another process has none that the task spelled out, unless they are in its environment."""
     again = [name for name in order.spelled_names if name in os.environ]

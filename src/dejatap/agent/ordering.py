@@ -61,8 +61,7 @@ def keyed_on(order: Order, phone: str, archive: Archive, among_others: bool) -> 
     """Among other phones each has a key of its own. A retry finds the first run either way."""
     if not order.key:
         return order
-    task = without_secrets(order).task
-    plain = order.model_copy(update={"task": task})
+    plain = without_secrets(order)
     own = plain.model_copy(update={"key": f"{order.key}@{phone}"})
     if among_others:
         alone = archive.keyed(plain)

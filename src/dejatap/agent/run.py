@@ -101,6 +101,8 @@ class Run:
     control: Control
     on_return: Callable[["Run"], None] = lambda run: None
     """Looks at the phone once a person has had the chance to use it."""
+    by_resume: bool = False
+    """A caller asked for this very run to go on. Else it is new, or was found again by its key."""
 
     def __post_init__(self) -> None:
         self.order = self.journal.order

@@ -154,7 +154,8 @@ class Runner:
                 journal.append(said, Ended(status="stopped", reason="You said no."))
                 self.archive.drop_checkpoints(run)
             return journal.result()
-        return self._go_on(order, self._drive(journal, order, control, said), control)
+        lap = self._drive(journal, order, control, said, by_resume=True)
+        return self._go_on(order, lap, control)
 
     def _end_as_done(self, journal: Journal) -> Result:
         with self.archive.holding(journal.run):
@@ -171,7 +172,12 @@ class Runner:
         return self._drive(journal, order, control)
 
     def _drive(
-        self, journal: Journal | None, order: Order, control: Control, said: Answered | None = None
+        self,
+        journal: Journal | None,
+        order: Order,
+        control: Control,
+        said: Answered | None = None,
+        by_resume: bool = False,
     ) -> Lap:
         if journal and not order.spelled:
             order = order.model_copy(update={"spelled": self._spelled.get(journal.run, {})})
@@ -207,6 +213,7 @@ class Runner:
                     secrets=secrets,
                     control=control,
                     on_return=hands.note_return,
+                    by_resume=by_resume,
                 )
                 see_through(run, master, said)
         if journal.is_over:

@@ -7,6 +7,7 @@ from typing import Any
 from dejatap import settings
 from dejatap.actions.secrets import Secrets
 from dejatap.agent import looping, ordering
+from dejatap.agent.intake import check_storable
 from dejatap.errors import InputError
 from dejatap.fleet import queues
 from dejatap.fleet.payloads import Loop, Ticket
@@ -33,8 +34,10 @@ def ticket_of(
     always = (rest, times, seconds) != (None, None, None)
     order = looping.as_loop(order, rest, times, always=always)
     redact, place = _known(order.secrets).redact, order.round
+    task = redact(checked_text(order.task.strip(), "The task"))
+    check_storable(task)
     return Ticket(
-        task=redact(checked_text(order.task.strip(), "The task")),
+        task=task,
         hint=redact(checked_text(order.hint, "--hint")),
         device=None if device is None else queues.checked_name(device, "--device"),
         labels=wanted,

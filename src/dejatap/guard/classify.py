@@ -18,6 +18,8 @@ from dejatap.screen.obstacles import obstacle, system
 
 # What is known of a step, the place that it is in, or nothing at all.
 _Finding = Safe | Changes | Effect | Place | None
+_GRAVE = ("pay", "grant", "install")
+_FAILURES = ("error", "offline", "frozen", "crashed")
 
 
 def classify(
@@ -40,6 +42,8 @@ def classify(
     if found is None and wary:
         is_main = control is not None and control.is_main and control.is_last
         found = places.BLIND if screen.drawn else places.PLANNED if is_main else None
+    if found is None and gesture.kind in ("tap", "hold"):
+        found = places.of_blind(page, gesture.y)
     acts = control is not None and _says_that_it_acts(control)
     light = control and not (acts or control.is_button or control.stands_out or screen.drawn)
     if found is None and opens and light:
@@ -89,7 +93,8 @@ def _find(call: Call, gesture: Gesture, page: Page, control: Control | None) -> 
             alone = field is None or field.password or len(page.fields) == 1
             if alone and signs.asks_for_code(page):
                 return Effect("pay", "code")
-            return Changes(repeatable=not call.args.get("append"))
+            place = places.of_typing(page, field, str(call.args.get("text")))
+            return place or Changes(repeatable=not call.args.get("append"))
         case "key":
             return Changes()
     return Safe()
@@ -123,6 +128,10 @@ def _by_caption(control: Control, place: Place | None) -> Safe | Changes | None:
     """Captions that are known to commit nothing, which saves a question."""
     page, firm = control.page, place is not None and place.firm
     found = obstacle(page.screen)
+    reports = page.mentions("outcome") or (found is not None and found.kind in _FAILURES)
+    if place and place.kind in _GRAVE and control.says("affirm", "moves_on") and not reports:
+        # "OK" and "Done" name no deed, so they are no evidence against their place.
+        return None
     if found and found.way_out and found.way_out.holds(control.element) and not firm:
         return Safe()
     if control.says("leads_on", "to_checkout", "known_symbol"):
@@ -134,10 +143,11 @@ def _by_caption(control: Control, place: Place | None) -> Safe | Changes | None:
     if firm:
         return None
     if control.says("opens_checkout"):
-        return Changes(repeatable=True)
+        # With a way to pay in sight, the checkout may be this very page.
+        return None if page.names_a_way_to_pay else Changes(repeatable=True)
     if control.says("acknowledge") and page.screen.dialog and len(page.controls) == 1:
         return Safe()
-    return Changes() if control.says("change") else None
+    return Changes() if control.says("change", "moves_on") else None
 
 
 def _by_shape(control: Control, place: Place | None) -> Safe | Changes | None:
@@ -149,7 +159,7 @@ def _by_shape(control: Control, place: Place | None) -> Safe | Changes | None:
         return Changes()
     if control.body.cls.endswith("Spinner"):
         return Safe()
-    if control.captions or (place and control.is_main):
+    if control.captions or (place and (control.is_main or (control.at_foot and control.ends_line))):
         return None
     if control.has_id("change_id"):
         return Changes()
@@ -180,7 +190,7 @@ def _switch(control: Control, on: bool, repeatable: bool = True) -> _Finding:
 
 def _sideways(page: Page, control: Control | None, y: int) -> _Finding:
     element = control.element if control else None
-    if found := signs.of_sliding(page, y) or places.of_sideways_swipe(page, element):
+    if found := signs.of_sliding(page, y) or places.of_sideways_swipe(page, element, y):
         return found
     if element and element.role == "slider":
         return Changes()
@@ -199,7 +209,7 @@ def _enter(page: Page, focused: Element | None) -> _Finding:
         return Effect("send")
     if fields and all(Control(page, field).in_title_bar for field in fields):
         return Changes()
-    return None if fields else places.of_point(page, 0)
+    return places.of_enter(page, fields) if fields else places.of_point(page, 0)
 
 
 def _commit(effect: Effect, call: Call, page: Page, control: Control | None) -> Commit:

@@ -4,9 +4,10 @@ import re
 from functools import cached_property
 
 from dejatap.guard.money import amounts, without_amounts
-from dejatap.guard.page import TITLE_BAR, WORDS, Page, level
+from dejatap.guard.page import TITLE_BAR, WORDS, Page, is_wordy, level, page_of
 from dejatap.language.text import plain
-from dejatap.screen import Element, Row
+from dejatap.screen import Element, Row, Screen
+from dejatap.screen.keeping import once_a_screen
 from dejatap.screen.obstacles.vocabulary import id_words, own_text
 
 # A button may show a sum, the word "total" and its verb. With more texts it is a card.
@@ -15,6 +16,8 @@ BUTTON_TEXTS = 3
 ICON, WHOLE_WIDTH = 0.2, 0.85
 # Of the display's height: anything taller is a card and no button.
 CARD = 0.15
+# Below this share of it stand the bars that stay while a page scrolls.
+FOOT = 0.8
 # Fewer controls of one width side by side may be a dialog's buttons.
 BAR_ITEMS = 4
 
@@ -103,20 +106,43 @@ class Control:
     def is_tab(self) -> bool:
         if any(one.role == "tab" for one in (self.element, *self.element.ancestors(2))):
             return True
+        return sum(any(inner.selected for inner in one.walk()) for one in self._beside) == 1
+
+    @cached_property
+    def is_in_bar(self) -> bool:
+        """One of a line of tabs or tools. With none selected, "Delete" may be among them."""
+        box, beside, (width, height) = self.body.bounds, self._beside, self.page.screen.size
+        even = len(beside) >= BAR_ITEMS and all(abs(o.bounds.width - box.width) < 3 for o in beside)
+        spans = box.width * len(beside) > WHOLE_WIDTH * width
+        at_edge = box.top > WHOLE_WIDTH * height
+        return self.is_tab or (even and spans and bool(self.captions) and at_edge)
+
+    @cached_property
+    def _beside(self) -> list[Element]:
         box, holder = self.body.bounds, self.body.parent
         beside = [
             one
             for one in (holder.children if holder else ())
             if one.cls == self.body.cls and level(one.bounds, box)
         ]
-        if self.is_priced or self.is_key or self.page.screen.dialog or len(beside) < 2:
-            return False
-        if sum(any(inner.selected for inner in one.walk()) for one in beside) == 1:
-            return True
-        even = len(beside) >= BAR_ITEMS and all(abs(o.bounds.width - box.width) < 3 for o in beside)
-        width, height = self.page.screen.size
-        spans = box.width * len(beside) > WHOLE_WIDTH * width
-        return even and spans and bool(self.captions) and box.top > WHOLE_WIDTH * height
+        apart = self.is_priced or self.is_key or self.page.screen.dialog
+        return [] if apart or len(beside) < 2 else beside
+
+    @property
+    def at_foot(self) -> bool:
+        return self.body.bounds.centre[1] > FOOT * self.page.screen.size[1]
+
+    @property
+    def is_wide(self) -> bool:
+        return 2 * self.body.bounds.width > self.page.screen.size[0]
+
+    @cached_property
+    def ends_line(self) -> bool:
+        """Apps that are read from the right do not all mirror their layout, so either end does."""
+        box = self.body.bounds
+        line = [one.bounds.left for one in self.page.controls if level(one.bounds, box)]
+        first, last = min(line, default=box.left), max(line, default=box.left)
+        return box.left >= last or (self.page.is_right_to_left and box.left <= first)
 
     @property
     def in_title_bar(self) -> bool:
@@ -125,37 +151,54 @@ class Control:
 
     @property
     def is_back_arrow(self) -> bool:
-        box, width = self.body.bounds, self.page.screen.size[0]
-        reach = width - box.left if self.page.is_right_to_left else box.right
-        return self.in_title_bar and reach < ICON * width
+        """Where it is read from the right and both corners are taken, either may be the arrow."""
+        width, mirrored = self.page.screen.size[0], self.page.is_right_to_left
+        box = self.body.bounds
+        reach = width - box.left if mirrored else box.right
+        across = (one for one in self.page.controls if level(one.bounds, box))
+        is_clear = not (mirrored and any(one.bounds.right < ICON * width for one in across))
+        worded = any(is_wordy(one.text) for one in self.body.walk())
+        return self.in_title_bar and reach < ICON * width and is_clear and not worded
 
     @cached_property
     def stands_out(self) -> bool:
         """It looks like a button of the page: no row, tab, key or small icon."""
         box, width = self.body.bounds, self.page.screen.size[0]
-        if self.in_title_bar or self.is_tab or self.is_key or self.body.cls.endswith("Spinner"):
+        if self.in_title_bar or self.is_in_bar or self.is_key or self.body.cls.endswith("Spinner"):
             return False
         if self.is_button:
             return True
         if self.is_item and not (self.is_last and self.page.asks_for_payment):
             return False
-        return self.is_last or (box.width >= ICON * width and not self._is_set_left())
+        return self.is_last or (box.width >= ICON * width and not self.is_set_left)
 
     @cached_property
     def is_last(self) -> bool:
         """No control of some size stands below it."""
+        narrow = self.body.bounds.width < ICON * self.page.screen.size[0]
+        return not self.controls_below and not (narrow and self._has_wider_beside())
+
+    @cached_property
+    def controls_below(self) -> int:
+        """How many lines of them, icons apart."""
         box, wide = self.body.bounds, ICON * self.page.screen.size[0]
-        return not any(
-            one.bounds.top >= box.bottom and one.bounds.width >= wide for one in self.page.controls
-        ) and (box.width >= wide or not self._has_wider_beside())
+        others = (one.bounds for one in self.page.controls)
+        return len({one.top for one in others if one.top >= box.bottom and one.width >= wide})
 
     @cached_property
     def is_main(self) -> bool:
         """The button that a page leads up to: of those that stand out, none is much larger."""
-        others = (Control(self.page, one) for one in self.page.controls)
-        rivals = [one.body for one in others if one.stands_out and not one.says("retreat")]
+        rivals = [o.body for o in controls_of(self.page) if o.stands_out and not o.says("retreat")]
         widest = max((one.bounds.width for one in rivals), default=0)
         return self.stands_out and self.body.bounds.width >= 0.6 * widest
+
+    @cached_property
+    def is_closing(self) -> bool:
+        """It ends the page, but for a way out or a link to the terms below it."""
+        if not self.stands_out or self.is_item:
+            return False
+        shaped = self.is_button or self.at_foot
+        return (self.is_last and self.is_main) or (shaped and self.controls_below < 2)
 
     def _has_wider_beside(self) -> bool:
         box = self.body.bounds
@@ -164,13 +207,24 @@ class Control:
             for one in self.page.controls
         )
 
-    def _is_set_left(self) -> bool:
+    @property
+    def is_set_left(self) -> bool:
         """An address or a coupon starts at the margin, and a button's text is centred."""
         box, width = self.body.bounds, self.page.screen.size[0]
         inner = [piece.bounds for piece in self.page.within(self.body)]
         if box.width < WHOLE_WIDTH * width or not inner:
             return False
         return all(abs(one.centre[0] - box.centre[0]) > 0.05 * width for one in inner)
+
+
+def controls_of(page: Page) -> tuple[Control, ...]:
+    return _controls_on(page.screen)
+
+
+@once_a_screen
+def _controls_on(screen: Screen) -> tuple[Control, ...]:
+    page = page_of(screen)
+    return tuple(Control(page, one) for one in page.controls)
 
 
 def says(caption: str, *names: str) -> bool:

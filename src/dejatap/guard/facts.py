@@ -44,7 +44,8 @@ def name_of(call: Call, control: Control | None) -> str:
 def _facts(kind: CommitKind, page: Page, element: Element | None, control: str) -> dict[str, Any]:
     if kind == "pay":
         items = basket.items(page)
-        recipient = ", ".join(message.named_recipients(page))
+        payees = message.named_recipients(page)
+        recipient = ", ".join(payees)
         names = [item.name for item in items]
         texts = [line_text(line) for line in page.lines]
         telling = [text for text in texts if amounts(text) or WORDS.mentions("checkout", text)]
@@ -53,7 +54,7 @@ def _facts(kind: CommitKind, page: Page, element: Element | None, control: str) 
         written = [one for text in (control, *texts) for one in money.found_in(text)]
         written = [one for one in written if money.value(one) == amount]
         return {
-            "object": ", ".join(sorted(names)) or recipient,
+            **_object(sorted(names) or payees),
             "amount": amount if all(map(money.is_clear, written)) else None,
             "currency": money.currency(written[0]) if written else "",
             "recipient": recipient,
@@ -63,35 +64,37 @@ def _facts(kind: CommitKind, page: Page, element: Element | None, control: str) 
             ),
         }
     if kind == "send":
-        recipient = ", ".join(message.named_recipients(page)) or message.chat_partner(page)
+        people = message.named_recipients(page) or [message.chat_partner(page)]
+        recipient = ", ".join(people)
         about, draft = recipient or message.post(page), message.draft(page)
         asked = _prose(page) if page.screen.dialog else []
         return {
-            "object": about if page.fields else recipient,
+            **_object([about] if page.fields and not recipient else people),
             "recipient": recipient,
             "message": draft,
             "shown": _brief([about, draft, *asked]),
         }
-    subject = _subject(kind, page, element)
-    return {"object": subject, "shown": _brief([subject, *_prose(page)])}
+    subject = _object(_subjects(kind, page, element))
+    return subject | {"shown": _brief([subject["object"], *_prose(page)])}
 
 
-def _subject(kind: CommitKind, page: Page, element: Element | None) -> str:
+def _object(names: list[str]) -> dict[str, Any]:
+    return {"object": ", ".join(names), "parts": tuple(filter(None, names))}
+
+
+def _subjects(kind: CommitKind, page: Page, element: Element | None) -> list[str]:
     """What is deleted, installed or granted."""
     screen = page.screen
     if screen.dialog:
         prose = _prose(page)
-        if kind == "delete":
-            return ", ".join(name for text in prose for name in quotations(text))
-        return prose[0] if prose else ""
+        quoted = [name for text in prose for name in quotations(text)]
+        return quoted if kind == "delete" else prose[:1]
     if element and (row := screen.row_of(element)) and plain(row.title) != plain(element.label):
-        return row.title
+        return [row.title]
     ticked = [screen.row_of(one) for one in page.elements if one.checkable and one.checked]
     if titles := [row.title for row in ticked if row]:
-        return ", ".join(titles)
-    if kind == "grant":
-        return " ".join(_prose(page)[:2])
-    return ""
+        return titles
+    return [" ".join(_prose(page)[:2])] if kind == "grant" else []
 
 
 def _prose(page: Page) -> list[str]:
@@ -111,7 +114,7 @@ def of_own_action(call: Call, kind: CommitKind) -> Commit:
     return Commit(
         kind=kind,
         control=call.action,
-        object=f"{call.action} {written}",
+        **_object([f"{call.action} {written}"]),
         amount=amount if kind == "pay" else None,
         shown=_brief([call.describe()]),
     )

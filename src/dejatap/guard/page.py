@@ -18,11 +18,14 @@ WORDS = Words("commits")
 TITLE_BAR = 0.12
 # Cards and wallets keep their names in every language, and a card's number its dots.
 _WAY_TO_PAY = re.compile(
-    r"(?i)[•●*·x]{2,} ?-?\d{4}\b|\b[A-Z]{2}\d\d(?: ?[\d•*]{4}){2}|\b(?:visa|master ?card|amex|jcb"
+    r"(?i)(?:[•●∙*·x.]{2,} ?-?|[*…])\d{4}(?!\d)|[•●*]{4} [•●*]{4}|\((?!19|20)\d{4}\)"
+    r"|\b[A-Z]{2}\d\d(?: ?[\d•*]{4}){2}|\b(?:visa|master ?card|amex|jcb"
     r"|paypal|klarna|(?:apple|google|g|samsung|union|ali|pay|kakao|naver|line) ?pay|upi|pix|sepa)\b"
 )
+_ACCOUNT = re.compile(r"(?:[A-Z]{2}\d\d|\d{4})(?:[ -]\w{4}){3}[ \w]*|\{secret:CARD\w*\}")
 _ENDS_IN_SIGN = re.compile(rf"(?:^|[^\dA-Za-z ] ?|[A-Za-z] )(?:{SIGN})$")
 _ENDS_AMOUNT = re.compile(rf"[.,]\d\d?|元|{SIGN}")
+_BARE_SIGN, _BARE_NUMBER = re.compile(rf"(?:{SIGN})\.?"), re.compile(r"\d[\d.,' ]*")
 _SUM_ID = re.compile(r"\b(?:total|amount|payable)\b")
 
 
@@ -103,6 +106,9 @@ class Page:
             return False
         if amounts(piece.text):
             return True
+        if _BARE_SIGN.fullmatch(even(piece.text)):
+            # The currency of a field or of a number that is set apart, above or below it.
+            return any(_BARE_NUMBER.fullmatch(even(other.text)) for other in self.pieces)
         if not re.search(r"\d", piece.text):
             return False
         if not is_wordy(piece.text) and _SUM_ID.search(id_words(piece.element.id)):
@@ -123,7 +129,8 @@ class Page:
     @cached_property
     def names_a_way_to_pay(self) -> bool:
         texts = (piece.text for piece in self.pieces if not piece.element.editable)
-        return self.mentions("pay_method") or any(map(_WAY_TO_PAY.search, texts))
+        typed = any(_ACCOUNT.fullmatch(field.value) for field in self.fields)
+        return typed or self.mentions("pay_method") or any(map(names_a_card, texts))
 
     @cached_property
     def asks_for_payment(self) -> bool:
@@ -162,6 +169,10 @@ def page_of(screen: Screen) -> Page:
 def level(one: Bounds, other: Bounds) -> bool:
     """Whether two things stand side by side."""
     return abs(one.centre[1] - other.centre[1]) <= min(one.height, other.height) * 0.6
+
+
+def names_a_card(text: str) -> bool:
+    return _WAY_TO_PAY.search(even(text)) is not None
 
 
 def is_wordy(text: str) -> bool:

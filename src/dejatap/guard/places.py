@@ -1,22 +1,17 @@
 """The places where commits are made, known by structure and so in any language."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from dejatap.actions.call import CommitKind
-from dejatap.guard import message
-from dejatap.guard.controls import BUTTON_TEXTS, Control
-from dejatap.guard.money import amounts
+from dejatap.guard import closings, message, tills
+from dejatap.guard.closings import ANSWERS, ASKS, is_prose, statements
+from dejatap.guard.controls import FOOT, ICON, Control, controls_of
 from dejatap.guard.page import Page, level
 from dejatap.screen import Element
 from dejatap.screen.obstacles.system import APP_STORES, INSTALLER_APP, PERMISSION_APP
 
-# With more controls than a question has answers, a dialog is a menu, a drawer or a form.
-ANSWERS = 4
-# In bytes, which evens out alphabets and characters. Titles and captions are shorter.
-SENTENCE = 40
-_ASKS = re.compile(r"[?？؟]")
+_ONE_TIME_CODE = re.compile(r"\d{6}")
 _POSITIVE_IDS = ("button1", "button3")
 _NEGATIVE_ID = "button2"
 
@@ -39,39 +34,61 @@ PAYMENT = Place("the main button of a page that asks for payment", "pay", firm=T
 _AMOUNT = Place("a button of a page that shows an amount", "pay")
 _MESSAGE = Place("a button of a message that is written", "send")
 _POSITIVE = Place("a dialog's answer")
+_CLOSING = Place("the button that carries out what a page has gathered")
+_BLIND_FOOT = Place("the foot of a screen that cannot be read")
+_TILLS = {"main": PAYMENT, "other": _AMOUNT, None: None}
 
 
 def of_tap(control: Control) -> Place | None:
     page = control.page
     if _is_beside_message(control):
         return _MESSAGE
-    if control.body.id == _NEGATIVE_ID:
+    if _declines(control):
         return None
     return (
-        _of_amount(control)
+        _TILLS[tills.till_of(control)]
         or _of_system(control)
         or _of_dialog(control)
         or (_MESSAGE if message.is_written(page) and _submits(control) else None)
+        or (_CLOSING if closings.closes(control) else None)
     )
 
 
 def of_switch(page: Page, switch: Element) -> Place | None:
-    """A permission's radio button, or the lone switch of a special access in Settings."""
+    """One that orders something, a permission's radio button, or a special access in Settings."""
     app = page.screen.app
+    priced = any(level(piece.bounds, switch.bounds) for piece in page.sums)
+    if priced and switch.role == "switch" and tills.has_no_button(page):
+        return _AMOUNT
     if not (PERMISSION_APP.fullmatch(app) or app.endswith((".settings", ".securitycenter"))):
         return None
-    about_app = any(one.id.startswith("entity_header") for one in page.elements)
+    about_app = any(_heads_app_page(page, one, switch) for one in page.elements)
     lone = sum(one.checkable for one in page.elements) == 1 and len(page.screen.rows(switch)) < 4
-    explained = any(
-        _is_prose(piece.text) and piece.bounds.top >= switch.bounds.bottom for piece in page.pieces
-    )
-    others = [one for one in page.controls if not Control(page, one).in_title_bar]
+    explained = any(is_prose(piece.text) for piece in page.pieces)
+    others = [one for one in controls_of(page) if not one.in_title_bar]
     if PERMISSION_APP.fullmatch(app) or about_app or (lone and explained and len(others) < 2):
         return Place("the switch of a permission", "grant")
     return None
 
 
-def of_sideways_swipe(page: Page, element: Element | None) -> Place | None:
+def of_typing(page: Page, field: Element | None, text: str) -> Place | None:
+    """A bank's code is sent with its last digit, where no button waits for it."""
+    is_code = _ONE_TIME_CODE.fullmatch(text) and not (field and message.is_search(field))
+    owed = any(not piece.element.editable for piece in page.sums) or page.names_a_way_to_pay
+    return _AMOUNT if is_code and owed and tills.has_no_button(page) else None
+
+
+def of_enter(page: Page, fields: list[Element]) -> Place | None:
+    """It does what the button would that goes with these fields."""
+    if any(not message.is_note(one) for one in fields) and (
+        page.takes_a_sum or page.names_a_way_to_pay
+    ):
+        return _AMOUNT
+    written = [Control(page, one) for one in message.filled(page) if one in fields]
+    return _MESSAGE if any(one.at_foot for one in written) else None
+
+
+def of_sideways_swipe(page: Page, element: Element | None, y: int) -> Place | None:
     """A row may go with it, and a slider-button acts at its end."""
     control = element and Control(page, element)
     if control and control.row and not _scrolls_sideways(control.row.element.parent):
@@ -82,9 +99,16 @@ def of_sideways_swipe(page: Page, element: Element | None) -> Place | None:
         return PAYMENT
     if page.sums:
         return _AMOUNT
-    box, height = element and element.bounds, page.screen.size[1]
-    worded = box and any(level(piece.bounds, box) for piece in page.pieces)
-    return Place("a swipe along a slider") if box and worded and box.height < height / 6 else None
+    box, height = element.bounds if element else None, page.screen.size[1]
+    if box is None or box.height >= height / 6:
+        return of_blind(page, y)
+    worded = any(level(piece.bounds, box) for piece in page.pieces)
+    return Place("a swipe along a slider") if worded or y > FOOT * height else None
+
+
+def of_blind(page: Page, y: int) -> Place | None:
+    """Nothing can be read, but a page that takes money has its button at the foot."""
+    return _BLIND_FOOT if page.screen.blind and y > FOOT * page.screen.size[1] else None
 
 
 def of_point(page: Page, y: int) -> Place | None:
@@ -106,48 +130,40 @@ def _scrolls_sideways(element: Element | None) -> bool:
     return element.widget.sideways or (element.scrollable and in_line)
 
 
-def _of_amount(control: Control) -> Place | None:
-    page, box = control.page, control.body.bounds
-    if control.is_key:
-        return _AMOUNT if page.sums and page.screen.dialog and not page.fields else None
-    if control.is_priced and not control.is_item and len(control.captions) <= BUTTON_TEXTS:
-        if control.stands_out and (control.is_main or control.is_button) and not control.row:
-            return PAYMENT
-        return _AMOUNT if control.body.tappable else None
-    if not (page.sums or page.asks_for_payment):
-        return _AMOUNT if control.is_last and control.is_main and page.names_a_way_to_pay else None
-    if control.is_item and control.row and _is_offer(control.row.texts):
-        return _AMOUNT
-    if control.row and not control.is_item and any(map(amounts, control.row.texts)):
-        return _AMOUNT
-    if control.in_title_bar:
-        alone = not any(Control(page, one).stands_out for one in page.controls)
-        return _AMOUNT if alone and not page.screen.rows() else None
-    if not control.stands_out:
-        return _AMOUNT if page.asks_for_payment and not control.captions else None
-    if page.asks_for_payment:
-        return PAYMENT if control.is_main and not control.row else _AMOUNT
-    # Filters and tabs stand above a list of prices, and what takes the money below or beside them.
-    return _AMOUNT if control.is_last or box.bottom > page.sums[0].bounds.top else None
-
-
-def _is_offer(texts: Sequence[str]) -> bool:
-    """So many coins or months for so much, which one tap may buy."""
-    names = [text for text in texts if not amounts(text)]
-    return (
-        len(texts) == 2
-        and len(names) == 1
-        and re.match(r"\d[\d.,]*[^\dA-Za-z]", names[0]) is not None
+def _heads_app_page(page: Page, element: Element, switch: Element) -> bool:
+    """An app's icon stands by itself above what the app may do."""
+    if element.id.startswith("entity_header"):
+        return True
+    if element.role != "image" or element.bounds.bottom > switch.bounds.top:
+        return False
+    icon = Control(page, element)
+    small = element.bounds.width < ICON * page.screen.size[0]
+    first = not any(
+        one.body.bounds.top < element.bounds.bottom
+        for one in controls_of(page)
+        if not one.in_title_bar
     )
+    return small and first and not icon.in_title_bar
+
+
+def _declines(control: Control) -> bool:
+    """Android's negative button, unless the app has put the deed on it."""
+    if control.body.id != _NEGATIVE_ID or control.is_priced:
+        return False
+    others = (one for one in controls_of(control.page) if one.body.id in _POSITIVE_IDS)
+    return not any(one.says("retreat") for one in others)
 
 
 def _of_system(control: Control) -> Place | None:
-    app = control.page.screen.app
-    if not control.stands_out:
+    screen = control.page.screen
+    # Outside a dialog, a row leads to an app's or a permission's own page.
+    of_row = control.row is not None and not control.is_item
+    shaped = screen.dialog or of_row or control.is_closing
+    if not (control.stands_out or (shaped and not control.is_in_bar)):
         return None
-    if PERMISSION_APP.fullmatch(app):
+    if PERMISSION_APP.fullmatch(screen.app):
         return Place("a button of a permission dialog", "grant")
-    if INSTALLER_APP.fullmatch(app) or app in APP_STORES:
+    if INSTALLER_APP.fullmatch(screen.app) or screen.app in APP_STORES:
         return Place("a button of an installer", "install")
     return None
 
@@ -156,12 +172,14 @@ def _of_dialog(control: Control) -> Place | None:
     page = control.page
     few = len(page.controls) <= ANSWERS
     if not page.screen.dialog:
-        return _POSITIVE if control.is_button and not control.row and _is_question(page) else None
+        return _POSITIVE if closings.is_answer(control) else None
     in_menu = control.row and control.row.element.parent in _lists(page)
-    if len(page.controls) <= 2 < len(page.pieces):
-        # Two entries under a sentence are a yes and a no.
+    puts_a_case = any(ASKS.search(text) or is_prose(text) for text in statements(page))
+    if len(page.controls) <= 2 < len(page.pieces) or (few and puts_a_case):
+        # Two entries under a heading are a yes and a no, and so are a few under a sentence.
         in_menu = False
-    answers = control.is_button or control.is_last or few
+    above_way_out = control.is_main and control.controls_below < 2 and not control.row
+    answers = control.is_button or control.is_last or few or above_way_out
     if control.body.id not in _POSITIVE_IDS and (in_menu or not answers):
         return None
     if control.body.cls.endswith("Spinner"):
@@ -169,24 +187,9 @@ def _of_dialog(control: Control) -> Place | None:
     chooses = any(
         one.role == "radio" or one.cls.endswith(("Spinner", "Picker")) for one in page.elements
     )
-    if chooses and not any(_ASKS.search(piece.text) for piece in page.pieces):
+    if chooses and not any(ASKS.search(piece.text) for piece in page.pieces):
         return Place("the button of a dialog of choices", confirms_choice=True)
     return _POSITIVE
-
-
-def _is_question(page: Page) -> bool:
-    """A page that puts a case and offers a few answers is a dialog too."""
-    texts = [piece.text for piece in page.pieces if not piece.element.tappable]
-    buttons = sum(Control(page, one).is_button for one in page.controls)
-    return (
-        1 < buttons < ANSWERS
-        and not page.fields
-        and any(_ASKS.search(t) or message.MAIL_ADDRESS.search(t) or _is_prose(t) for t in texts)
-    )
-
-
-def _is_prose(text: str) -> bool:
-    return len(text.encode()) >= SENTENCE
 
 
 def _lists(page: Page) -> list[Element]:
@@ -197,7 +200,7 @@ def _is_beside_message(control: Control) -> bool:
     box = control.body.bounds
     return any(
         field.bounds.top - box.height / 2 < box.centre[1] < field.bounds.bottom + box.height / 2
-        and box.width < field.bounds.width
+        and box.width <= field.bounds.width
         and not control.is_priced
         for field in message.filled(control.page)
     )

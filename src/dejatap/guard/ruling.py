@@ -78,7 +78,7 @@ def rule(
         doubts.append(
             f"It would bring the spending to {ledger.spent + cost}, over {policy.max_spend}."
         )
-    if not (doubts := doubts or list(ledger.doubts)):
+    if not (doubts := [*doubts, *ledger.doubts]):
         return Go(commit, cost)
     return Ask(commit, " ".join([_question(commit), *_unseen_recipients(commit, wanted), *doubts]))
 
@@ -135,13 +135,13 @@ def _same_control(commit: Commit, earlier: Commit) -> bool:
 
 def _completing(commit: Commit, first: Commit) -> Commit:
     """A second half says little of itself; what it leaves out is as the first half had it."""
-    facts = ["object", "recipient", "items", "message"]
+    facts = ["object", "parts", "recipient", "items", "message"]
     if commit.stage in ("confirm", "code"):
         facts.append("amount")
     kept = {name: getattr(first, name) for name in facts if getattr(commit, name) in ("", (), None)}
     if commit.kind == "pay" and first.stage != "buy" and first.items:
         # A cashier's page names the shop or the order where the checkout named the goods.
-        kept |= {"object": first.object, "items": first.items}
+        kept |= {"object": first.object, "parts": first.parts, "items": first.items}
     return commit.model_copy(update=kept)
 
 
@@ -200,8 +200,7 @@ def _is_other_message(commit: Commit, earlier: Commit, wanted: Wanted) -> bool:
 
 
 def _parts(commit: Commit) -> set[str]:
-    several = commit.page is not None and (commit.kind in ("pay", "delete") or commit.recipient)
-    return set(map(plain, commit.object.split(", ") if several else [commit.object]))
+    return set(map(plain, commit.parts or ("",)))
 
 
 def _overlap(one: str, other: str) -> bool:

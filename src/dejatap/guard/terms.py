@@ -5,9 +5,9 @@ import json
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, model_validator
 
 from dejatap.actions.call import CommitKind
 from dejatap.guard.places import Place
@@ -26,6 +26,8 @@ class Commit(BaseModel):
     control: str = ""
     object: str = ""
     """What it is done to: the items, the recipient, the row. Empty when that cannot be read."""
+    parts: tuple[str, ...] = ()
+    """The names in `object`, one by one."""
     amount: Decimal | None = None
     currency: str = ""
     recipient: str = ""
@@ -39,6 +41,17 @@ class Commit(BaseModel):
     """The control has no label, and only its screen suggests the kind."""
     made_for: str = ""
     """The row that was last picked before it."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_parts(cls, given: Any) -> Any:
+        """Older journals have only the names joined."""
+        if isinstance(given, dict) and "parts" not in given and given.get("object"):
+            listed = given.get("page") and (
+                given["kind"] in ("pay", "delete") or given.get("recipient")
+            )
+            return given | {"parts": given["object"].split(", ") if listed else [given["object"]]}
+        return given
 
     @property
     def fingerprint(self) -> str:

@@ -49,9 +49,8 @@ def on_each(
     order: Order, phones: Sequence[str], archive: Archive, shape: Callable[[Order], Order]
 ) -> list[Job]:
     """The order once for each phone, with one purse. `shape` may make a loop of it."""
-    task = without_secrets(order).task
     purse = f"batch-{order.key or secrets.token_hex(6)}"
-    order = order.model_copy(update={"task": task, "purse": purse})
+    order = without_secrets(order).model_copy(update={"purse": purse})
     return [Job(shape(keyed_on(order, at, archive, among_others=True)), at) for at in phones]
 
 

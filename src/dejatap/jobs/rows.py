@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from dejatap.actions.secrets import Secrets
 from dejatap.agent import looping
+from dejatap.agent.intake import secrets_of, without_secrets
 from dejatap.errors import InputError, SetupError
 from dejatap.jobs.job import Job
 from dejatap.jobs.sheets import read_sheet, write_sheet
@@ -34,23 +34,30 @@ class Rows:
         self.results = results or path.parent / f"{path.stem}.results.csv"
         if self.results.exists() and self.results.samefile(path):
             raise InputError(f"The results would replace {path}.", fix="Name another file.")
-        self._redact = Secrets.from_environment(order.secrets).redact
         # Not the folder: a file that was moved must not buy everything again.
         name = order.key or path.name
-        self._purse = f"each-{digest(name, self._redact(order.task.strip()))}"
+        self._purse = f"each-{digest(name, without_secrets(order).task)}"
         self.encoding = sheet.encoding
         places = {column: sheet.column(column) for column in template.columns}
         seen: Counter[str] = Counter()
+        firsts: dict[str, Job] = {}
         self.jobs: list[Job] = []
         for line, cells in sheet.rows:
             try:
-                task = self._redact(template.task({key: cells[at] for key, at in places.items()}))
+                task = template.task({key: cells[at] for key, at in places.items()})
             except InputError as error:
                 raise InputError(f"{path}, line {line}: {error.message}", error.fix) from None
-            seen[task] += 1
-            key = f"row-{digest(name, task)}-{seen[task]}"
-            own = order.model_copy(update={"task": task, "key": key, "purse": self._purse})
-            self.jobs.append(Job(own, line=line))
+            own = without_secrets(order.model_copy(update={"task": task}))
+            seen[own.task] += 1
+            key = f"row-{digest(name, own.task)}-{seen[own.task]}"
+            job = Job(own.model_copy(update={"key": key, "purse": self._purse}), line=line)
+            if (first := firsts.setdefault(own.task, job)).order.spelled != own.spelled:
+                raise InputError(
+                    f"{path}: lines {first.line} and {line} differ only in a secret. That is not"
+                    " stored, so a second start could not tell which of them is done.",
+                    fix="Let the task name another column too, such as the account.",
+                )
+            self.jobs.append(job)
 
     @contextmanager
     def held(self, archive: Archive) -> Iterator[None]:
@@ -65,7 +72,7 @@ class Rows:
         taken = {heading.lower() for heading in header}
         ours = [f"dejatap {name}" if name in taken else name for name in RESULT_COLUMNS]
         rows = (
-            [*map(self._redact, cells), *_cells(job)]
+            [*map(secrets_of(job.order).redact, cells), *_cells(job)]
             for (_, cells), job in zip(self._sheet.rows, self.jobs, strict=True)
         )
         write_sheet(self.results, [[*header, *ours], *rows], self._sheet.separator)

@@ -14,8 +14,9 @@ import tzlocal
 from cronsim import CronSim, CronSimError
 from pydantic import BaseModel, ConfigDict, JsonValue
 
+from dejatap.actions.secrets import Secrets
 from dejatap.agent import looping, notifying
-from dejatap.agent.intake import without_secrets
+from dejatap.agent.intake import check_storable, without_secrets
 from dejatap.errors import InputError, SetupError, store_error
 from dejatap.runs.order import SCHEDULED, Order
 from dejatap.settings import Saved, Settings, keep_private
@@ -116,6 +117,7 @@ class Schedules:
             raise InputError("The task is empty.", fix='Give one, such as "open Settings".')
         if looping.as_loop(order).round:
             raise InputError("A schedule cannot start a loop.", fix="Give it one round's task.")
+        check_storable(Secrets.from_environment(order.secrets).redact(order.task))
         schedule = Schedule(
             id=secrets.token_hex(3),
             cron=" ".join(cron.split()),

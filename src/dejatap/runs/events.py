@@ -151,10 +151,13 @@ class Answered(Entry):
 
 
 class Moved(Entry):
-    """The run went on after a pause, and the screen was not known to be the one that it left."""
+    """The run went on after a pause, in which a person may have used the phone."""
 
     kind: Literal["moved"] = "moved"
-    how: Literal["content", "page", "unknown"]
+    how: Literal["content", "page", "unknown", "same"]
+    """How the screen differs from the one that the run left."""
+    in_hand: bool = False
+    """The pause was for a person's hands: they stopped the run, or it asked for their help."""
     steps: int
     """How many the run had taken."""
     left: str = ""
