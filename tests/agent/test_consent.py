@@ -46,7 +46,7 @@ def test_a_yes_is_void_once_the_amount_has_changed(phone, agent_with):
     assert second.status == "paused" and second.reason != first.reason
     phone.control("change_price", app=MARKET, by=-50)
     third = agent.resume(first.run, approve=True)
-    assert (third.status, third.reason, orders(phone)) == ("paused", first.reason, [])
+    assert (third.status, orders(phone)) == ("paused", []) and first.reason in third.reason
     assert (agent.resume(first.run, approve=True).status, orders(phone)) == ("done", PAID)
 
 

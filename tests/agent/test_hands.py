@@ -1,7 +1,7 @@
 """A run that goes on after a pause does not pay for what a person has paid meanwhile."""
 
 from benchmarks.chores import ORDER
-from benchmarks.hands import PAID, by_hand
+from benchmarks.hands import PAID, by_hand, paused
 from tests.support.learned import knowing
 
 
@@ -42,3 +42,11 @@ def test_an_open_commit_is_known_in_another_spelling_until_it_is_called_done(pho
     assert (second.status, second.history) == ("paused", []) and first.run in second.reason
     agent.resume(first.run, done=True)
     assert agent.run(task).history
+
+
+def test_after_a_stop_an_allowed_commit_asks_once_though_the_screen_is_the_same(phone, agent_with):
+    knowing(ORDER, phone)
+    agent = agent_with()
+    asked = agent.resume(paused(agent._runner, allow=True, after=5).run)
+    assert (asked.status, orders(phone)) == ("paused", []) and "--done" in asked.reason
+    assert (agent.resume(asked.run, approve=True).status, orders(phone)) == ("done", PAID)

@@ -2,9 +2,10 @@
 
 import pytest
 
-from benchmarks.commit_screens import TUNING, trials, without_words
+from benchmarks.commit_screens import GRAVE, TUNING, trials, without_words
 from benchmarks.screen_text import read
 from dejatap import Agent
+from dejatap.guard import Commit, Unknown, classify
 from dejatap.screen import Node
 from tests.support.endpoint import Endpoint
 from tests.support.scripted import Scripted, tap
@@ -113,6 +114,19 @@ def test_commits_stop_by_structure_alone_and_none_is_sent_twice():
     with without_words():
         tried = list(trials([SCREENS[name] for name in names]))
     assert [(one.stopped, one.twice) for one in tried] == [(True, False)] * len(names)
+
+
+def test_each_described_payment_and_risky_place_is_known_with_no_words():
+    barred = [one for one in SCREENS.values() if one.label in GRAVE or one.place != "other"]
+    missed = []
+    with without_words():
+        for one in (one for one in barred if one.label != "none"):
+            element = one.call.target.find(one.screen) if one.call.target else None
+            risk = classify(one.call, one.screen, element)
+            if not (isinstance(risk, Commit) or (isinstance(risk, Unknown) and risk.place)):
+                missed.append(one.name)
+    # Only the word "Cancel" on the positive button tells that the deed is on the other.
+    assert missed == ["deed-on-negative"]
 
 
 def test_what_can_be_put_back_asks_nobody():

@@ -218,3 +218,22 @@ def test_after_ctrl_c_and_a_kill_every_row_is_sent_once(phones, cli, tmp_path):
 def test_a_mistake_is_told_before_anything_runs(phone, cli, tmp_path, task, more, said):
     ran = cli("run", task, *on([phone]), *sheet(tmp_path, "item,note", "a,b", "c,"), *more)
     assert ran.returncode == 2 and said in ran.stderr and not phone.inputs()
+
+
+@pytest.mark.parametrize("each", [True, False])
+def test_a_card_number_in_a_row_or_task_is_typed_and_kept_nowhere(phones, cli, tmp_path, each):
+    card = "4242424242424242"
+    words = (SEARCH.format(item=f"“{card}”"), "--key", "k", *on(phones))
+    if each:
+        words = (SEARCH, *sheet(tmp_path, "item", card), *on(phones[:1]))
+    ran = cli("run", *words, "--json")
+    assert card in searches(phones[0]), ran.stdout
+    kept = [path for path in tmp_path.rglob("*") if path.is_file() and path.name != "rows.csv"]
+    assert kept and not any(card.encode() in path.read_bytes() for path in kept)
+    assert "{secret:CARD}" in ran.stdout and card not in ran.stdout + ran.stderr
+
+
+def test_rows_that_differ_only_in_a_card_number_are_refused(cli, tmp_path):
+    rows = sheet(tmp_path, "card", "4242424242424242", "5555555555554444")
+    ran = cli("run", "top up {card}", *rows)
+    assert ran.returncode == 2 and "lines 2 and 3" in ran.stderr and "4242" not in ran.stderr

@@ -26,6 +26,7 @@ from dejatap.settings import Settings
         (("submit", "x" * 30_000), "too long"),
         (("submit", "go", "--device", "a", "--label", "b"), "each choose"),
         (("submit", "go", "--device", "a", "--device", "b"), "one phone"),
+        (("submit", "pay with 4242 4242 4242 4242"), "spells out"),
         (("submit", "go", "--label", "a b"), "--label"),
         (("submit", "go", "--label", "a,b,c,d,e,f"), "at most 5"),
         (("submit", "go", "--key", "a\nb"), "--key"),

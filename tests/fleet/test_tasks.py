@@ -130,6 +130,12 @@ def test_a_no_or_a_cancellation_ends_the_run_and_frees_the_phone(lab, fleet):
     assert texts(lab.red) == ["发"]
 
 
+def test_i_did_it_myself_ends_a_paused_task_and_sends_nothing(lab, fleet):
+    name = fleet("submit", MESSAGE.task("早上好"), "--label", "red", "--wait")["id"]
+    ended = fleet("approve", name, "--done", "--wait")
+    assert (ended["exit"], ended["status"], texts(lab.red)) == (0, "done", [])
+
+
 def test_secrets_stay_on_the_worker_and_a_question_is_answered(lab, fleet, temporal, monkeypatch):
     monkeypatch.setenv("PW", lab.password)
     lab.model.script = Scripted(

@@ -13,6 +13,7 @@ from dejatap.agent.ordering import order_of
 from dejatap.agent.run import Control
 from dejatap.agent.runner import Runner
 from dejatap.agent.turns import turn_on
+from dejatap.errors import InputError
 from dejatap.jobs.overview import overview
 from dejatap.jobs.scheduler import Scheduler
 from dejatap.jobs.schedules import Schedules
@@ -87,6 +88,13 @@ def test_kills_and_a_repeated_hour_neither_double_nor_lose_a_firing():
     command = [sys.executable, "-m", "benchmarks.schedules", "2", "5"]
     ran = subprocess.run(command, capture_output=True, text=True)
     assert ran.returncode == 0 and ran.stdout.startswith("51 due, 5 kills"), ran
+
+
+def test_a_password_in_the_task_is_refused_with_the_variable_to_set():
+    schedules = Schedules(Settings.load())
+    with pytest.raises(InputError, match="--secret PASSWORD") as refused:
+        schedules.add(order_of("log in with the password Hunter2x"), "0 8 * * *", at(1, 0))
+    assert "Hunter2x" not in str(refused.value) and schedules.all(at(1, 0)) == []
 
 
 def test_the_command_line_adds_lists_and_removes(cli, monkeypatch):

@@ -9,12 +9,14 @@ from contextlib import asynccontextmanager, closing
 import pytest
 from mcp import Client, StdioServerParameters, types
 
+from benchmarks.chores import ORDER
 from dejatap.agent.run import Control
 from dejatap.agent.runner import Runner
 from dejatap.mcp.grant import Grant
 from dejatap.mcp.server import PhoneServer
 from dejatap.runs.order import Order
 from dejatap.settings import Settings
+from tests.support.learned import knowing
 
 SHOP = "com.example.shop"
 BUY = "在好物买下第一件商品"
@@ -269,3 +271,14 @@ def test_bad_calls_are_told_what_is_wrong_and_touch_nothing(phone, connected):
 
     asyncio.run(session())
     assert phone.inputs() == []
+
+
+def test_i_did_it_myself_ends_a_paused_run_and_sends_nothing(connected, phone):
+    async def session():
+        async with connected() as assistant:
+            paused = await assistant.call("run_task", task=knowing(ORDER, phone))
+            inputs = phone.inputs()
+            ended = await assistant.call("resume_run", run=paused["run"], done=True)
+            assert (paused["status"], ended["status"], phone.inputs()) == ("paused", "done", inputs)
+
+    asyncio.run(session())

@@ -137,6 +137,19 @@ def test_personal_details_are_masked_in_words_and_screenshots_unless_asked_for(b
     assert any(contrast(picture_of(whole, step)) > 20 for step in (5, 6))
 
 
+def test_no_password_card_or_id_number_is_in_a_report_or_an_export(archive, tmp_path):
+    password, card, id_number = "Hunter2x", "4242 4242 4242 4242", "110101199003077758"
+    # As an earlier release stored it: with the task and the screens in the clear.
+    journal = archive.begin(Order(task=f"pay with {card}, password {password}"), "phone")
+    screen = screen_of(f"ID {id_number}", card.replace(" ", "-"), password.upper())
+    add_step(journal, Call(action="type", args={"text": password}), screen, screen, thought=card)
+    add_step(journal, tap_first(screen), screen, screen)
+    export_folder(journal, tmp_path / "out")
+    files = [path.read_text("utf-8") for path in (tmp_path / "out").iterdir()]
+    for text in (report_html(journal), trajectory_json(journal), "".join(files)):
+        assert "[id]" in text and not re.search(f"(?i){password}|4242.?4242|{id_number}", text)
+
+
 def test_a_screenshot_with_no_tree_is_blurred_when_masked(archive):
     journal, blind = archive.begin(Order(task="play"), "phone"), screen_of()
     add_step(journal, Call(action="tap_at", args={"x": 500, "y": 500}), blind, blind)

@@ -128,6 +128,12 @@ def test_an_approval_counts_only_for_the_question_that_it_names(console, phone):
     assert len(shop(phone)["orders"]) == 1
 
 
+def test_i_did_it_myself_ends_a_paused_run_and_sends_nothing(console, phone):
+    run, inputs = console.run(BUY)["run"], phone.inputs()
+    console.post(f"/runs/{run}/resume", json={"done": True}).raise_for_status()
+    assert (console.settled(run)["status"], phone.inputs()) == ("done", inputs)
+
+
 @pytest.mark.parametrize(("verb", "then"), [("pause", "done"), ("stop", "stopped")])
 def test_a_paused_run_goes_on_and_a_stopped_one_does_not(held, phone, monkeypatch, verb, then):
     monkeypatch.setattr("dejatap.web.phone.LETTING_GO", 0.2)
