@@ -1,5 +1,7 @@
 """What spares a first run its calls, and that none of it costs a wrong step."""
 
+import re
+
 from tests.support.scripted import Scripted, open_app, press, tap, type_
 
 SHOP = "com.example.shop"
@@ -53,3 +55,4 @@ def test_a_way_that_another_task_took_is_one_action(phone, agent_with):
     result = agent.run("有没有买过什么东西")
     assert (result.status, len(result.history)) == ("done", 3)
     assert script.asked == ["plan", "decide", "review"]
+    assert re.search(r"after tap 我的: .*我的订单", script.requests[-3].user)

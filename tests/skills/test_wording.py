@@ -76,3 +76,10 @@ def test_a_programs_names_are_cut_at_the_mark_between_them():
     slots = dict.fromkeys("abc", Slot(type="name"))
     found = fit("{a}、{b}和{c}哪个最冷", "杭州、上海和深圳哪个最冷", slots, program=True)
     assert (found.plain, found.values) == (True, {"a": "杭州", "b": "上海", "c": "深圳"})
+
+
+def test_a_secret_binds_to_a_plain_slot_only_where_the_wording_calls_for_one():
+    slots = {"it": Slot(examples=["AU"])}
+    said = "{secret:PASSWORD}"
+    assert bind('the password is "{it}"', f'the password is "{said}"', slots) == {"it": said}
+    assert bind('search for "{it}"', f'search for "{said}"', slots) is None

@@ -55,6 +55,12 @@ def spelled_out(task: str) -> dict[str, str]:
     return named
 
 
+def announces_one(words: str) -> bool:
+    """Whether what follows these words of a task would be taken for a secret."""
+    words = re.sub(rf"(?:{_WORDS.pattern('link').pattern})?\W*$", "", words, count=1)
+    return any(_names(kind, words) for kind in _KINDS)
+
+
 def _names(kind: str, caption: str) -> bool:
     """Whether a caption ends in the kind's name: "Password hint" is no password."""
     return re.search(rf"(?:{_WORDS.pattern(kind).pattern})\W*$", caption, re.IGNORECASE) is not None

@@ -27,7 +27,7 @@ def till_of(control: Control) -> Till:
         return _may(bool(page.sums and takes_pin))
     if control.is_priced and not control.is_item and len(control.captions) <= BUTTON_TEXTS:
         if control.stands_out and (control.is_main or control.is_button) and not control.row:
-            return "main"
+            return "other" if _is_one_of_a_choice(control) else "main"
         if control.body.tappable:
             return "other"
     if not (page.sums or page.asks_for_payment):
@@ -57,6 +57,15 @@ def has_no_button(page: Page) -> bool:
         for one in controls_of(page)
         if not one.says("retreat")
     )
+
+
+def _is_one_of_a_choice(control: Control) -> bool:
+    """Three amounts in a line may be a filter's as well as a top-up's."""
+    box = control.body.bounds
+    alike = [
+        one for one in controls_of(control.page) if one.is_priced and level(one.body.bounds, box)
+    ]
+    return len(alike) > 2
 
 
 def _may(holds: bool) -> Till:

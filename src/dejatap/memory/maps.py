@@ -9,6 +9,7 @@ from dejatap.actions.call import Call, Target
 from dejatap.actions.taken import Seen
 from dejatap.errors import InputError
 from dejatap.memory.controls import Controls
+from dejatap.memory.pages import Pages
 from dejatap.memory.shelf import Entry, Record, Shelf, digest, now
 from dejatap.screen import Element, Locator, Screen, Signature, fold
 
@@ -55,10 +56,12 @@ class Maps:
     def __init__(self, shelf: Shelf, controls: Controls) -> None:
         self._shelf = shelf
         self._controls = controls
+        self.pages = Pages(shelf)
 
     def note(self, steps: Sequence[Seen]) -> None:
         entries = [entry for step in steps if (entry := _entry(step)) and self._was_safe(step)]
         self._shelf.put(entries + [(_UNTRIMMED, at[1], {"app": r["app"]}) for at, _, r in entries])
+        self.pages.note(steps)
 
     def add_popup(self, screen: Screen, closer: str) -> str:
         """A pop-up that a person points out, by the label or id of what closes it."""
@@ -161,8 +164,9 @@ class Maps:
 
     def forget(self, app: str) -> None:
         entries = self._shelf.under(("maps", digest(app)))
-        if not entries:
+        if not (entries or self.pages.of(app)):
             raise InputError(f"There is no map of {app!r}.", fix="See `dejatap memory list`.")
+        self.pages.forget(app)
         self._shelf.drop((place, key) for place, key, _ in entries)
 
     def trim(self) -> None:

@@ -115,6 +115,7 @@ def for_opening(brief: Brief, now: Situation, screen: str, items: int) -> str:
         a_like_task_went=now.example if items > WORKING_MEMORY else "",
         notes=now.notes[-items:],
         known_ways=_ways(now, items),
+        **_pages(now, items),
         screen=screen,
     )
 
@@ -125,6 +126,11 @@ def _ways(now: Situation, items: int) -> str:
         for number, way in enumerate(now.ways[:items], 1)
     ]
     return "\n".join([*lines, _FOLLOW]) if lines else ""
+
+
+def _pages(now: Situation, items: int) -> dict[str, list[str]]:
+    lines = [f"{page.app}, after {page.after}: {' | '.join(page.labels)}" for page in now.pages]
+    return {"labels_that_earlier_tasks_saw": lines if items > WORKING_MEMORY else []}
 
 
 def for_decision(now: Situation, screen: str, items: int) -> str:
@@ -138,6 +144,7 @@ def for_decision(now: Situation, screen: str, items: int) -> str:
         steps=_steps(now.history, min(items, WORKING_MEMORY), verdicts=True),
         you_expected=now.history[-1].expected if now.history else "",
         known_ways=_ways(now, items),
+        **_pages(now, items),
         mind=now.warning,
         whole_text=_whole_texts(now.screen, now.crop),
         screen=screen,

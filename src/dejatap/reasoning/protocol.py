@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, JsonValue
 from dejatap.actions.call import Call, Does, Verdict
 from dejatap.actions.registry import Registry
 from dejatap.actions.taken import Taken
+from dejatap.memory.pages import Page
 from dejatap.runs.result import Result
 from dejatap.screen import Bounds, Element, Screen
 from dejatap.skills.skill import Skill
@@ -94,6 +95,8 @@ class Situation:
     """Of the app in front. Finding them takes time, and few reasoners ask."""
     ways: Sequence[Sequence[Call]] = ()
     """Taps that have led from this page to others."""
+    pages: Sequence[Page] = ()
+    """Those that earlier tasks saw."""
     crop: Bounds | None = None
     answer_schema: Mapping[str, Any] | None = None
     now: datetime | None = None

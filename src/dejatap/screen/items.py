@@ -64,7 +64,7 @@ def _item(element: Element, parts: list[Element]) -> Item:
         said = [text for part in parts for text in (part.words, part.description)]
     return Item(
         element=element,
-        role=(switch or element).role,
+        role="select" if element.widget.select else (switch or element).role,
         texts=tuple(dict.fromkeys(filter(None, map(readable, said)))),
         value=element.value if element.editable and not element.password else "",
         checked=switch.checked if switch and switch.tells_state else None,

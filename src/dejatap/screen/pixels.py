@@ -114,8 +114,10 @@ def for_model(
             left, top = (box.left - view.left) * scale, (box.top - view.top) * scale
             corners = (left, top, left + box.width * scale, top + box.height * scale)
             draw.rectangle(corners, outline="red", width=2)
-            tag = draw.textbbox((left + 2, top), str(number), font=font)
-            draw.rectangle((left, top, tag[2] + 2, tag[3] + 2), fill="red")
+            _, _, wide, high = draw.textbbox((2, 0), str(number), font=font)
+            # In a low box the number would hide the words, so it stands on the box.
+            top = max(0, top - high - 2) if box.height * scale < 3 * high else top
+            draw.rectangle((left, top, left + wide + 2, top + high + 2), fill="red")
             draw.text((left + 2, top), str(number), fill="white", font=font)
     return _encode(image, "JPEG", quality=80)
 

@@ -178,6 +178,7 @@ def _fit(
         if slots[name].secret and inner is None and not SECRET.fullmatch(said):
             plain &= bool(re.search(f"(?<![!-~]){re.escape(said)}(?![!-~！？])", text.source))
         is_value = (fits_program if program else is_plain)(said, slots[name], holds)
+        is_value = is_value or _is_announced_secret(value, lead)
         spoken = slots[name].type == "text" and (program or holds == "speech")
         bare |= spoken and inner is None and not is_marked(said, slots[name], lead)
         if not (wording.has_pack or inner is not None or SECRET.fullmatch(said)):
@@ -187,6 +188,16 @@ def _fit(
         plain = fold(values.setdefault(name, value)) == fold(value) and plain
     in_values = {index for span in cut for index in range(*span)}
     return Fit(values, plain, frozenset(range(len(text.key))) - in_values, runs_on, bare)
+
+
+def _is_announced_secret(value: str, lead: str) -> bool:
+    """The skill may have been learned with a password that was too short to be taken for one."""
+    if not SECRET.fullmatch(value):
+        return False
+    # Imported here: matching any other task needs none of its word lists.
+    from dejatap.actions.sensitive import announces_one
+
+    return announces_one(lead)
 
 
 def _said(text: Text, span: Span) -> tuple[str, bool]:

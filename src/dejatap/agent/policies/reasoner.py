@@ -8,6 +8,7 @@ from dejatap.agent.moves import Ask, Do, Finish, Move, Pass, View, Wait, stuck
 from dejatap.agent.policies import cycles, recovery, search
 from dejatap.agent.state import BACK, MOST_IDLE, Outcome, Work, pending
 from dejatap.errors import NeedsModel
+from dejatap.memory.pages import Page
 from dejatap.reasoning.protocol import Decision, Ending, Situation
 from dejatap.runs.events import Asked, Judged, Recovering
 from dejatap.runs.journal import Record
@@ -87,10 +88,17 @@ def situation(view: View) -> Situation:
         screenshot=run.camera.picture,
         app_labels=lambda: run.device.app_labels(screen.app),
         ways=run.memory.maps.routes(screen) if run.mode.has_model else (),
+        pages=_known_pages(view) if run.mode.has_model else (),
         crop=work.crop,
         now=run.now,
         answer_schema=run.order.answer_schema if work.wants_answer else None,
     )
+
+
+def _known_pages(view: View) -> list[Page]:
+    """Before the first step, the app that the goal needs may not be the one in front."""
+    pages = view.run.memory.maps.pages
+    return pages.of(view.screen.app) if view.steps else pages.for_task(view.work.goal.text)
 
 
 def _noting(view: View, notes: Sequence[str]) -> Work:
