@@ -141,3 +141,21 @@ def test_a_password_in_the_task_is_kept_nowhere(phone, agent_with, tmp_path):
     assert files and not any(b"Hunter2x" in path.read_bytes() for path in files)
     stores = [path for path in files if path.suffix in (".db", ".sqlite")]
     assert os.name == "nt" or {path.stat().st_mode & 0o077 for path in stores} == {0}
+
+
+@pytest.mark.parametrize("stubborn", [False, True], ids=["replayed", "by a model"])
+def test_a_wrong_password_is_sent_once(phone, agent_with, monkeypatch, stubborn):
+    form = type_("ming", into="手机号"), type_("{secret:PW}", into='^field.*"密码"')
+    way = open_app("好物"), tap('"我的"'), tap('"登录"')
+    moves = [*form, tap('button "登录"')] * (1 + stubborn)
+    agent = agent_with(Scripted(*way, *moves, shows="你好，ming"))
+    if not stubborn:
+        assert agent.run(TASK, secrets=["PW"]).status == "done"
+        phone.reset()
+        agent = agent_with()
+    monkeypatch.setenv("PW", "wrong-one")
+    result = agent.run(TASK, secrets=["PW"])
+    assert result.status == "failed" and result.reason.count("账号或密码错误") == 1
+    with archive() as runs:
+        targets = [record.acting.call.target for record in runs.open(result.run).steps]
+    assert [each.locator.id for each in targets if each].count("login_button") == 1

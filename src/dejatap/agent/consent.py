@@ -35,7 +35,7 @@ from decimal import Decimal
 from dejatap import guard
 from dejatap.actions.call import Call
 from dejatap.actions.watch import names_in
-from dejatap.agent import hands, links, moves, settling
+from dejatap.agent import hands, links, moves, passwords, settling
 from dejatap.agent.moves import Finish, Move, Pass, View, Wait, stuck
 from dejatap.agent.run import OutOfSteps, Run
 from dejatap.agent.state import MOST_IDLE, Cleared, Outcome, Pending, Work
@@ -96,6 +96,7 @@ def rule_on(view: View) -> Through | Move:
         if work.errand or dropped.idle > MOST_IDLE:
             return Finish(stuck(str(error)), work=dropped)
         return Wait(work=dropped.but(outcome=None))
+    passwords.check(view, step)
     return _obey(view, step, risk, element)
 
 
