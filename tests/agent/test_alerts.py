@@ -28,3 +28,13 @@ def test_a_run_with_no_address_is_not_offered_the_action(agent_with):
     script = Scripted(open_app("Settings"), shows="Network")
     assert agent_with(script).run(TASK).status == "done"
     assert "notify(" not in json.dumps([request.body for request in script.requests])
+
+
+def test_an_alert_in_the_models_words_is_not_frozen_into_a_list_of_steps(agent_with):
+    alert = {"do": "notify", "text": "Its first page is Network."}
+    agent = agent_with(Scripted(open_app("Settings"), alert, shows="Network"))
+    with inbox() as heard:
+        result = agent.run("Send me the name of the first page of Settings", notify=heard.url)
+    assert (result.status, result.skill) == ("done", None)
+    with archive() as runs:
+        assert "may not hold next time" in runs.open(result.run).last(Noted).text

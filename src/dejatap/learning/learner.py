@@ -25,6 +25,7 @@ from dejatap.skills.steps import Question, Step
 from dejatap.skills.wording import names_in
 
 LONGEST_NAME = 40
+_FIELD = re.compile(r"\{[^{}]*\}")
 log = logging.getLogger(__name__)
 
 
@@ -113,6 +114,10 @@ def _refuse_to_guess(success: Success, steps: list[Step]) -> None:
     gathers = success.question and LEARNING.mentions("every", task) and "scroll" in actions
     if gathers or "read_list" in actions:
         raise NeedsProgram("the task reads a list, which may have another length next time")
+    for call in (inner.call for step in steps for inner in step.walk() if inner.call):
+        alert = str(call.args.get("text")) if call.action == "notify" else ""
+        if not all(says([success.task], own) for own in _FIELD.split(alert) if own.strip()):
+            raise NeedsProgram("the alert's words are about this run, and may not hold next time")
     for place, taken in enumerate(success.steps):
         text = str(taken.call.args.get("text", "")) if taken.call.action == "type" else ""
         fixed = any(inner.type and inner.type.text == text for s in steps for inner in s.walk())
