@@ -66,6 +66,8 @@ class Saved(BaseModel):
     """By the address that each was given for, so that no other server is ever sent it."""
     alerts: dict[str, str] = Field({}, repr=False)
     """Apprise addresses, by name."""
+    spelled: dict[str, dict[str, str]] = Field({}, repr=False)
+    """For each schedule, the secrets that its task gave in the clear."""
 
     @classmethod
     def at(cls, home: Path) -> "Saved":

@@ -19,6 +19,7 @@ from dejatap.jobs.scheduler import Scheduler
 from dejatap.jobs.schedules import Schedules
 from dejatap.language.recurrence import recurrence_in
 from dejatap.settings import Settings
+from dejatap.sim.apps.shop import PASSWORD
 from tests.support.console import BUY, WIFI, shop
 from tests.support.inbox import inbox
 
@@ -125,3 +126,17 @@ def test_the_command_line_adds_lists_and_removes(cli, monkeypatch):
 def test_a_task_that_comes_round_suggests_its_time(task, cron):
     found = recurrence_in(task)
     assert (found and found.cron) == cron
+
+
+def test_a_password_in_the_task_reaches_each_firing_and_goes_with_the_schedule(daily, phone):
+    look = daily(f'Open 好物, tap 我的, tap 登录, type "{PASSWORD}" into 密码')
+    assert look(at(1, 8, 1)) == ["done"]
+    assert shop(phone)["fields"]["password"] == PASSWORD
+
+    def holders():
+        return [p.name for p in Settings().home.glob("*.*") if PASSWORD.encode() in p.read_bytes()]
+
+    assert holders() == ["settings.json"]
+    schedules = Schedules(Settings())
+    schedules.remove(schedules.all(at(1, 9))[0].schedule.id)
+    assert holders() == []

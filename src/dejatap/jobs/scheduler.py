@@ -106,7 +106,7 @@ class Scheduler:
         journal = self._archive.keyed(order)
         try:
             if not (journal and (journal.is_over or journal.open_question())):
-                self._carry_out(schedule, order.model_copy(update={"notify": order.alerts}))
+                self._carry_out(schedule, self._schedules.unlocked(schedule, order))
         except Busy as error:
             return replace(firing, reason=error.message, waited=self._clock())
         except DejatapError as error:

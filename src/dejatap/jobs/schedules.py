@@ -128,6 +128,9 @@ class Schedules:
         )
         _check_cron(schedule, now)
         schedule = self._with_addresses_named(schedule, [u for u in order.notify if ":" in u])
+        if schedule.order.spelled:
+            with Saved.changing(self.settings.home) as saved:
+                saved.spelled[schedule.id] = schedule.order.spelled
         with self._transaction() as database:
             row = [schedule.id, schedule.model_dump_json(), now]
             database.execute("insert into schedules values (?, ?, ?, 0)", row)
@@ -149,6 +152,12 @@ class Schedules:
             database.execute("delete from firings where schedule = ?", [id_])
         with Saved.changing(self.settings.home) as saved:
             saved.alerts = {n: u for n, u in saved.alerts.items() if not n.startswith(f"{id_}.")}
+            saved.spelled.pop(id_, None)
+
+    def unlocked(self, schedule: Schedule, order: Order) -> Order:
+        """A firing's order, with what the schedule's record leaves out."""
+        spelled = Saved.at(self.settings.home).spelled.get(schedule.id, {})
+        return order.model_copy(update={"notify": order.alerts, "spelled": spelled})
 
     def all(self, now: float, looking: bool = False) -> list[Standing]:
         """With every time that has come by now written down. A scheduler is `looking`."""
@@ -180,9 +189,10 @@ def _brought_up(
     database.execute(
         "delete from firings where schedule = :id and due > :now and state = 'missed'", mine
     )
+    come = takewhile(lambda due: due <= now, schedule.times_after(seen))
     database.executemany(
         "insert or ignore into firings values (?1, ?2, 'due', '', '', ?2)",
-        ((schedule.id, due) for due in takewhile(now.__ge__, schedule.times_after(seen))),
+        ((schedule.id, due) for due in come),
     )
     old = (
         "from firings where schedule = :id and due <"
