@@ -26,9 +26,19 @@ SOURCE = Path(__file__).parents[2] / "src" / "dejatap"
 UNHEARD = (
     *("sim/", "mcp/", "testing/", "runs/export/", "runs/telemetry/", "screen/rendering"),
     *("reasoning/briefing", "reasoning/chat", "reasoning/phone_models/", "reasoning/replies"),
-    *("web/shapes", "agent/api", "actions/registry"),
+    *("reasoning/writing", "web/shapes", "agent/api", "actions/registry"),
 )
-SHOWN_BY = {"say", "translated", "said", "Misfit", "Check", "_check", "_trial", "table"}
+SHOWN_BY = {
+    "say",
+    "translated",
+    "said",
+    "Misfit",
+    "Check",
+    "_check",
+    "_trial",
+    "table",
+    "NeedsProgram",
+}
 SENTENCE = re.compile(r"\s*[A-Z{`“\"(.-].*\b[a-z]{2,}\b.*[.?!…][”\"]?\s*", re.DOTALL)
 # Such as "The network is away: {0}".
 WITH_A_CAUSE = re.compile(r"[A-Z][a-z]+ [^\n]* [a-z]+: \{\d\}")

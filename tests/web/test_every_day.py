@@ -148,11 +148,11 @@ def test_a_login_runs_from_its_page_and_a_wrong_password_is_named(
 ):
     console = console_with(patience=1, max_failures=1, screenshots="explored")
     name = console.post("/skills", json={"yaml": LOGIN}).json()["name"]
-    for password, ending in [(PASSWORD, "Done"), ("wrong-one", "Gave up")]:
+    monkeypatch.setenv("PW", "wrong-one")
+    for typed, ending in [(PASSWORD, "Done"), ("", "Gave up")]:
         phone.reset()
-        monkeypatch.setenv("PW", password)
         page.goto(f"{console.link}#skills/{name}")
-        expect(page.get_by_text("Uses the secrets PW")).to_be_visible()
+        page.get_by_label("The secret PW").fill(typed)
         page.get_by_label("Only as written").uncheck()
         press(page, "Run")
         status(page).to_have_text(ending)

@@ -9,7 +9,7 @@ from dejatap.jobs import scheduler
 from dejatap.jobs.schedules import Schedules
 from dejatap.settings import Settings
 from tests.support.console import press, status
-from tests.support.endpoint import Endpoint, Error
+from tests.support.endpoint import Endpoint, Error, sound
 from tests.support.inbox import inbox
 from tests.support.rig import until
 from tests.support.scripted import PURPOSES, Scripted, open_app, tap
@@ -34,7 +34,8 @@ ENGLISH = re.compile(r"[A-Za-z]+ [a-z]+ [a-z]+")
 
 def assert_chinese(page):
     said = page.locator("body").inner_text().replace("Made to order", "")
-    assert not ENGLISH.search(said.replace("dejatap schedule add", "")), said
+    assert not ENGLISH.search(said), said
+    assert not re.search(r"DEJATAP_|--[a-z]|dejatap [a-z]", said), said
 
 
 def test_a_model_is_set_up_and_a_scheduled_alert_arrives_with_no_model_call(
@@ -48,7 +49,7 @@ def test_a_model_is_set_up_and_a_scheduled_alert_arrives_with_no_model_call(
     def model(request):
         if request.key != "sk-right":
             return Error(401, "密钥无效")
-        return script(request) if request.system.startswith(tuple(PURPOSES)) else request.user[:200]
+        return script(request) if request.system.startswith(tuple(PURPOSES)) else sound(request)
 
     console = console_with()
     with Endpoint(model) as endpoint, inbox() as heard:
@@ -62,6 +63,7 @@ def test_a_model_is_set_up_and_a_scheduled_alert_arrives_with_no_model_call(
             page.get_by_label("API 密钥").fill(key)
             press(page, "测试并保存")
             expect(page.get_by_text(outcome)).to_be_visible()
+            assert_chinese(page)
         page.get_by_role("combobox", name="服务", exact=True).select_option("webhook")
         page.get_by_label("地址或密钥").fill(heard.url.replace("json", "http"))
         press(page, "试发并保存")
@@ -98,6 +100,10 @@ def test_a_model_is_set_up_and_a_scheduled_alert_arrives_with_no_model_call(
     page.locator(".entry").click()
     expect(page.get_by_text(WRITTEN["about"], exact=True)).to_be_visible()
     expect(page.locator(".timeline")).to_contain_text("打开 美味")
+    expect(page.locator(".signs")).to_have_text("读到了价格")
+    expect(page.locator("h1")).to_have_text(TASK)
+    expect(page.locator(".timeline .thumbnail")).not_to_have_count(0)
+    assert_chinese(page)
     told = console.get("/setup").text + console.get("/schedules").text
     assert "sk-right" not in told and heard.url.partition("//")[2] not in told
     assert cli("skills", "verify").returncode == 0

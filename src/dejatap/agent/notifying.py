@@ -95,7 +95,8 @@ def on_event(
         if order.round and event.status == "failed":
             return
         title = f"dejatap: run {run} is {event.status}"
-        lines = [say(event.reason), "" if event.final else f"dejatap resume {run}"]
+        way_on = f"To go on, open the console, or use `dejatap resume {run}`."
+        lines = [say(event.reason), "" if event.final else say(way_on)]
     else:
         return
     if not deliver(order.notify, say(title), order.task, *lines):

@@ -42,6 +42,9 @@ class NewRun(Consent):
     task: str | None = None
     skill: str | None = None
     slots: dict[str, str] = {}
+    passwords: dict[str, str] = Field(
+        {}, repr=False, description="Values of secrets by name, for this run. Never stored."
+    )
     key: str | None = Field(
         None, min_length=1, description="A second run with this key returns or resumes the first."
     )
@@ -172,6 +175,7 @@ class SkillSummary(BaseModel):
     app: str
     app_name: str
     says: list[str]
+    examples: dict[str, str] = Field(description="A value for each slot that has had one.")
     commits: list[CommitKind]
     uses: int
     successes: int
@@ -189,6 +193,8 @@ class Proof(BaseModel):
 
     run: str
     started: datetime
+    task: str
+    answer: Any
     evidence: list[str]
     picture: Picture
 
@@ -204,6 +210,7 @@ class Skill(SkillSummary):
     slots: dict[str, list[str]] = Field(description="Those that take a value, with examples.")
     secrets: list[str]
     steps: list[str]
+    is_program: bool
     about: str = Field(description="What a program does, in plain words.")
     told: list[Told] = Field(description="Its steps in plain words; a program's are of its proof.")
     signs: list[str] = Field(description="How it knows that it is done.")

@@ -1,5 +1,6 @@
 """Skills and app maps as a person reads them: plain words, and the pictures of past runs."""
 
+import ast
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 
@@ -42,6 +43,7 @@ _SENTENCES = {
     "read": "Have the model read: {text}",
     "for_each": "For each row: {text}",
     "call": "Use the action {text}",
+    "notify": "Send the alert “{text}”",
     "do": "Carry out the task: {text}",
     "shows": "The screen shows “{text}”",
     "lacks": "The screen does not show “{text}”",
@@ -74,6 +76,8 @@ def proof_of(journal: Journal) -> shapes.Proof:
     return shapes.Proof(
         run=journal.run,
         started=datetime.fromtimestamp(journal.events[0].at, UTC),
+        task=journal.order.task,
+        answer=journal.result().answer,
         evidence=evidence_in_words(journal.result().evidence, journal, said),
         picture=last_picture(journal),
     )
@@ -87,6 +91,9 @@ def last_picture(journal: Journal) -> str | None:
 def in_words(call: Call, app_name: Callable[[str], str]) -> str:
     if call.action in ("open_app", "close_app"):
         call = call.model_copy(update={"args": {"app": app_name(str(call.args.get("app")))}})
+    if call.action in ("tap", "long_press") and call.target:
+        name = _name(call.target.locator, call.target.label)
+        return said(_SENTENCES[call.action]).format(target=name)
     return said(call.describe())
 
 
@@ -97,8 +104,14 @@ def steps_of(
     left = [r for r in journal.steps if r.verdict in ("success", "progress")] if journal else []
     if journal and not skill.steps:
         own = (record for record in left if record.acting.source not in ("dismissal", "probe"))
-        texts = ((in_words(record.acting.call, app_name), record) for record in own)
-        return [shapes.Told(text=text, picture=_picture(journal, r)) for text, r in texts]
+        return [
+            shapes.Told(
+                text=in_words(record.acting.call, app_name),
+                commit=record.committing.commit.kind if record.committing else None,
+                picture=_picture(journal, record),
+            )
+            for record in own
+        ]
     told = []
     for step in skill.steps:
         record = next((r for r in left if journal and _is_of(step, r, journal)), None)
@@ -115,7 +128,23 @@ def steps_of(
 
 
 def signs_of(skill: Skill, app_name: Callable[[str], str]) -> list[str]:
-    return [_plainly(sign, app_name) for sign in skill.done_when]
+    """A program's are what its `expect`s say of themselves."""
+    calls = (node for node in ast.walk(ast.parse(skill.program)) if isinstance(node, ast.Call))
+    expects = (call for call in calls if getattr(call.func, "id", "") == "expect")
+    checks = [
+        _worded(what)
+        for call in sorted(expects, key=lambda call: call.lineno)
+        for what in (*call.args[1:], *(k.value for k in call.keywords if k.arg == "what"))
+    ]
+    signs = [_plainly(sign, app_name) for sign in skill.done_when]
+    return signs + list(dict.fromkeys(filter(lambda text: text.strip("…"), checks)))
+
+
+def _worded(text: ast.expr) -> str:
+    """What a text says whatever the values in it."""
+    if isinstance(text, ast.JoinedStr):
+        return "".join(map(_worded, text.values))
+    return str(text.value) if isinstance(text, ast.Constant) else "…"
 
 
 def _is_of(step: Step, record: Record, journal: Journal) -> bool:
@@ -133,7 +162,9 @@ def _plainly(part: Step | Sign, app_name: Callable[[str], str], label: str = "")
     if kind not in _SENTENCES:
         return said(part.describe())
     target = part.target if isinstance(part, Step) else value
-    if isinstance(part, Step) and part.for_each:
+    if isinstance(part, Step) and part.call and part.call.action == "notify":
+        kind, value = "notify", str(part.call.args.get("text"))
+    elif isinstance(part, Step) and part.for_each:
         value = "; ".join(_plainly(inner, app_name) for inner in part.for_each.steps)
     elif not isinstance(value, str):
         texts = (getattr(value, name, "") for name in ("text", "question", "nth", "action"))
@@ -148,6 +179,8 @@ def _plainly(part: Step | Sign, app_name: Callable[[str], str], label: str = "")
 
 
 def _name(target: Locator, label: str) -> str:
+    if target.row and not (target.text or target.desc or label):
+        return said(f"the control beside “{target.row}”")
     if name := target.text or target.desc or target.row or label:
         row = target.row if target.row != name else ""
         return said(f"“{name}” beside “{row}”") if row else f"“{name}”"

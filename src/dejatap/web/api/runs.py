@@ -48,7 +48,8 @@ def start_run(console: TheConsole, given: shapes.NewRun) -> shapes.Run:
 
 def _order(console: Console, given: shapes.NewRun) -> Order:
     console.check_alerts(given.notify)
-    options = given.model_dump(exclude={"task", "skill", "slots", "device"})
+    options = given.model_dump(exclude={"task", "skill", "slots", "device", "passwords"})
+    options["spelled"] = given.passwords
     if given.task is not None and given.skill is None and not given.slots:
         return looping.as_loop(ordering.order_of(given.task, **options))
     if given.skill is None or given.task is not None:

@@ -26,7 +26,10 @@ def skill_named(console: Console, name: str, version: int | None = None) -> Skil
 
 def _summary(console: Console, skill: Skill) -> shapes.SkillSummary:
     stats, app = asdict(console.memory.skills.stats(skill)), console.app_name(skill.app)
-    return shapes.SkillSummary(**dict(skill), **stats, commits=list(skill.commits), app_name=app)
+    examples = {name: slot.examples[0] for name, slot in skill.slots.items() if slot.examples}
+    return shapes.SkillSummary(
+        **dict(skill), **stats, commits=list(skill.commits), app_name=app, examples=examples
+    )
 
 
 @router.get("")
@@ -69,6 +72,7 @@ def get_skill(console: TheConsole, name: str, version: int | None = None) -> sha
         slots={name: slot.examples for name, slot in skill.slots.items() if not slot.secret},
         secrets=sorted(secrets | set(_SECRET.findall(text))),
         steps=[step.describe() for step in skill.steps],
+        is_program=bool(skill.program),
         about=skill.about,
         told=telling.steps_of(skill, journal, console.app_name),
         signs=telling.signs_of(skill, console.app_name),

@@ -58,6 +58,7 @@ export function consent(place, setup, withSecrets = true) {
       field(t("apps"), apps),
       withSecrets && field(t("secrets"), secrets),
     ),
+    withSecrets && h("small.muted", {}, t("secrets.about")),
     group(
       t("alerts.to"),
       notify.map((box) => h("label.tick", {}, box, box.value)),

@@ -79,5 +79,5 @@ export function editor(name, save, saved, reread) {
   window.onbeforeunload = (event) => {
     if (node.isConnected && !discard.hidden) event.preventDefault();
   };
-  return { node, show };
+  return { node, show, unsaved: () => !discard.hidden };
 }

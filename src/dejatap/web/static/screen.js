@@ -96,6 +96,7 @@ export function liveScreen(device, signal, send) {
       URL.revokeObjectURL(old);
       await picture.decode();
       node.style.setProperty("--shape", picture.naturalWidth / picture.naturalHeight);
+      node.classList.toggle("wide", picture.naturalWidth > picture.naturalHeight);
       return cover("");
     } catch (error) {
       return cover(`${error.message} ${error.fix ?? ""}`);

@@ -11,7 +11,7 @@ export async function speak(wanted) {
 }
 
 export const t = (key, values = {}) =>
-  (words[key] ?? key).replace(/\{(\w+)\}/g, (_, name) => values[name]);
+  (words[key] ?? key).replace(/\{(\w+)\}/g, (whole, name) => (name in values ? values[name] : whole));
 
 export const knows = (key) => key in words;
 

@@ -99,6 +99,8 @@ function model(setup) {
     return [h("b", {}, t(saved ? "model.saved" : "model.unsaved")), findings(checks)];
   }
 
+  // The browser's own complaint must not stand beside the last trial's findings.
+  for (const each of [name, address]) each.addEventListener("invalid", () => fill(outcome.node));
   // An address that was typed for one provider must not get another's key.
   provider.addEventListener("input", () => {
     address.value = "";

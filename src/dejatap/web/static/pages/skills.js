@@ -9,22 +9,14 @@ import { thumbnail } from "../pictures.js";
 import { action, moment, t } from "../words.js";
 import { chosen, despiteWaiting } from "./phone.js";
 
-const BLANK = `format: 1
-name: open-settings-page
-says: ["show me the {page} settings"]
-slots:
-  page: {examples: [Battery]}
-steps:
-  - open_app: Settings
-  - tap: {text: "{page}"}
-done_when:
-  - shows: "{page}"
-`;
-
 const path = (name) => `skills/${encodeURIComponent(name)}`;
 
-const wording = (says) =>
-  says.split(/\{([^{}]+)\}/).map((part, n) => (n % 2 ? h("span.slot", {}, part) : part));
+// A slot's name is a programmer's word, so a value that it has had stands for it.
+function wording(says, { examples }) {
+  const slot = (name) =>
+    h("span.slot", { title: name }, Object.hasOwn(examples, name) ? examples[name] : name);
+  return says.split(/\{([^{}]+)\}/).map((part, n) => (n % 2 ? slot(part) : part));
+}
 
 const tags = (skill) => [
   skill.commits.map((kind) => h("span.tag.failed", {}, t(`commit.${kind}`))),
@@ -33,7 +25,7 @@ const tags = (skill) => [
 ];
 
 const step =
-  (signal) =>
+  (skill, signal) =>
   ({ text, commit, picture }, n) =>
     h(
       "li",
@@ -42,7 +34,7 @@ const step =
       h(
         ".what",
         {},
-        h("span", {}, wording(action(text))),
+        h("span", {}, wording(action(text), skill)),
         commit && h(".row", {}, h("span.tag.failed", {}, t(`commit.${commit}`))),
       ),
       picture && thumbnail(picture, t("step.picture", { n: n + 1 }), signal),
@@ -57,7 +49,7 @@ const line = (skill) =>
     h(
       "a.entry",
       { href: `#${path(skill.name)}` },
-      h("span.lead", {}, wording(skill.says[0])),
+      h("span.lead", {}, wording(skill.says[0], skill)),
       h("span.row", {}, tags(skill)),
       h("small.muted", {}, [skill.app_name, skill.name].filter(Boolean).join(" · ")),
       h("small.muted", {}, record(skill)),
@@ -83,6 +75,10 @@ function runner(skill, setup) {
     name,
     kept(h("input", { required: true, placeholder: examples[0] }), `slot.${skill.name}.${name}`),
   ]);
+  const hidden = { type: "password", autocomplete: "off", placeholder: t("password.unset") };
+  const secrets = skill.secrets.map((name) => [name, h("input", hidden)]);
+  const label = (name) =>
+    Object.hasOwn(skill.examples, name) ? t("slot.instead", { was: skill.examples[name] }) : name;
   // An edit is tried as it was written. Mending it unseen would pass a wrong edit for a good one.
   const { written } = skill.versions.find(({ version }) => version === skill.version);
   const exact = h("input", { type: "checkbox", checked: written && !skill.proof });
@@ -91,17 +87,20 @@ function runner(skill, setup) {
     const device = chosen(await get("/devices"));
     if (!(await despiteWaiting(device))) return;
     const order = { skill: skill.name, slots, device: device.name, replay_only: exact.checked };
-    await start({ ...order, ...options.read(), secrets: skill.secrets });
+    const typed = secrets.filter(([, input]) => input.value);
+    const passwords = Object.fromEntries(typed.map(([name, input]) => [name, input.value]));
+    const others = skill.secrets.filter((name) => !Object.hasOwn(passwords, name));
+    await start({ ...order, ...options.read(), passwords, secrets: others });
     location.hash = "phone";
   };
   return form(
     ".stack.tight",
     () => trouble.attempt(run),
-    skill.secrets.length > 0 && h("small.muted", {}, t("uses.secrets", skill)),
+    secrets.map(([name, input]) => field(t("password", { name }), input)),
     h(
       ".inline",
       {},
-      inputs.map(([name, input]) => field(name, input)),
+      inputs.map(([name, input]) => field(label(name), input)),
       h("button.primary", {}, icon("play"), t("run")),
     ),
     h("label.tick", {}, exact, h("small.muted", {}, t("exactly"))),
@@ -110,18 +109,28 @@ function runner(skill, setup) {
   );
 }
 
-function proof({ signs, proof }, signal) {
+function proof(skill, signal) {
+  const { signs, proof } = skill;
+  const answer = typeof proof?.answer === "object" ? JSON.stringify(proof.answer) : proof?.answer;
   const told = proof
     ? [
         h("a", { href: `#runs/${proof.run}` }, t("proof.run", { when: moment(proof.started) })),
+        proof.answer !== null && h("p", {}, t("proof.answer", { answer })),
         proof.evidence.length > 0 && quotes(proof.evidence),
       ]
     : h("p.muted", {}, t("proof.none"));
-  const sign = (text) => h("li", {}, icon("check"), h("span", {}, wording(text)));
+  const sign = (text) => h("li", {}, icon("check"), h("span", {}, wording(text, skill)));
   return h(
     "section.card.beside",
     {},
-    h(".stack.tight", {}, h("h2", {}, t("proof")), h("ul.signs", {}, signs.map(sign)), told),
+    h(
+      ".stack.tight",
+      {},
+      h("h2", {}, t("proof")),
+      skill.is_program && signs.length > 0 && h("small.muted", {}, t("program.checks")),
+      h("ul.signs", {}, signs.map(sign)),
+      told,
+    ),
     proof?.picture && thumbnail(proof.picture, t("last.screen"), signal, ".large"),
   );
 }
@@ -214,13 +223,13 @@ function heading(skill, change) {
         button("", rename, t("rename")),
         button("", toggle, t(skill.retired ? "restore" : "retire")),
       ),
-      h("h1", {}, wording(skill.says[0])),
+      h("h1", {}, wording(skill.says[0], skill)),
     ),
     h("small.muted", {}, [skill.app_name, skill.name].filter(Boolean).join(" · ")),
     renaming,
     trouble.node,
-    skill.says.slice(1).map((says) => h("p.muted", {}, wording(says))),
-    skill.about && h("p.answer", {}, wording(skill.about)),
+    skill.says.slice(1).map((says) => h("p.muted", {}, wording(says, skill))),
+    skill.about && h("p.answer", {}, wording(skill.about, skill)),
   ];
 }
 
@@ -230,14 +239,16 @@ export async function skillPage(signal, { name, setup }) {
 
   async function paint(skill) {
     if (skill.name !== name) return location.assign(`#${path(skill.name)}`);
-    const steps = h("ol.timeline", { "aria-label": t("steps") }, skill.told.map(step(signal)));
-    const sample = !skill.steps.length && skill.told.length > 0;
-    const about = [heading(skill, change), sample && h("small.muted", {}, t("program.steps"))];
+    const told = skill.told.map(step(skill, signal));
+    const steps = h("ol.timeline", { "aria-label": t("steps") }, told);
+    const sample = t(skill.proof ? "program.steps" : "program.unseen", skill.proof ?? {});
+    const about = [heading(skill, change), skill.is_program && h("small.muted", {}, sample)];
     const head = h("section.card.stack", {}, about, steps, runner(skill, setup));
     const focused = above.contains(document.activeElement);
     fill(above, head, proof(skill, signal), skill.versions.length > 1 && versions(skill, change));
     if (focused) above.querySelector("button").focus();
     text.show(skill);
+    code.open ||= !skill.is_program || text.unsaved();
     return fill(below, await repeatsChart(name, signal));
   }
 
@@ -245,10 +256,11 @@ export async function skillPage(signal, { name, setup }) {
   const save = (yaml, base) => post("/skills", { yaml, base });
   const reread = () => get(`/${path(name)}`, null, signal).then(paint);
   const text = editor(name, save, paint, reread);
+  const code = h("details.stack", {}, h("summary", {}, t("skill.code")), text.node);
   if (!name) {
-    text.show({ name, version: 0, yaml: BLANK });
+    text.show({ name, version: 0, yaml: t("skill.blank") });
     return h(".stack.narrow", {}, up, h("h1", {}, t("write.skill")), text.node);
   }
   await reread();
-  return h(".stack.narrow", {}, up, above, below, text.node);
+  return h(".stack.narrow", {}, up, above, below, code);
 }
