@@ -34,7 +34,7 @@ def at(day, hour, minute=0):
 def daily(phone):
     """Adds a schedule for 8:00. What it returns starts a scheduler anew at a time."""
     with closing(Runner(Settings.load(device=phone.address, patience=4))) as runner:
-        schedules = Schedules(runner.settings)
+        schedules = Schedules(runner.settings, keeps_spelled=True)
 
         def look(now):
             def carry_out(_, order):

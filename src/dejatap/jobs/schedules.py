@@ -77,8 +77,9 @@ class Standing:
 
 
 class Schedules:
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+    def __init__(self, settings: Settings, keeps_spelled: bool = False) -> None:
+        """`keeps_spelled` is for a person with no terminal, who cannot set a variable."""
+        self.settings, self._keeps_spelled = settings, keeps_spelled
         self._file = settings.home / "schedules.db"
 
     @contextmanager
@@ -117,7 +118,8 @@ class Schedules:
             raise InputError("The task is empty.", fix='Give one, such as "open Settings".')
         if looping.as_loop(order).round:
             raise InputError("A schedule cannot start a loop.", fix="Give it one round's task.")
-        check_storable(Secrets.from_environment(order.secrets).redact(order.task))
+        if not self._keeps_spelled:
+            check_storable(Secrets.from_environment(order.secrets).redact(order.task))
         schedule = Schedule(
             id=secrets.token_hex(3),
             cron=" ".join(cron.split()),

@@ -31,7 +31,7 @@ class Console:
 
     def __init__(self, settings: Settings) -> None:
         self.closing = threading.Event()
-        self.schedules = Schedules(settings)
+        self.schedules = Schedules(settings, keeps_spelled=True)
         self._phones: dict[str, Phone] = {}
         self._lock = threading.Lock()
         self._labels: dict[str, list[str]] = {}

@@ -91,8 +91,8 @@ def last_picture(journal: Journal) -> str | None:
 def in_words(call: Call, app_name: Callable[[str], str]) -> str:
     if call.action in ("open_app", "close_app"):
         call = call.model_copy(update={"args": {"app": app_name(str(call.args.get("app")))}})
-    if call.action in ("tap", "long_press") and call.target:
-        name = _name(call.target.locator, call.target.label)
+    if call.action in ("tap", "long_press") and call.target and not call.target.label:
+        name = _name(call.target.locator, "")
         return said(_SENTENCES[call.action]).format(target=name)
     return said(call.describe())
 
