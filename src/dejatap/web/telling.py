@@ -33,6 +33,7 @@ _SENTENCES = {
     "press": "Press the {text} key",
     "scroll": "Scroll {text}",
     "scroll_to": "Scroll until “{text}” shows",
+    "read_list": "Read the whole list",
     "swipe": "Swipe across the screen",
     "tap_at": "Tap a spot on the screen",
     "wait": "Wait for the screen to change",
@@ -94,6 +95,8 @@ def in_words(call: Call, app_name: Callable[[str], str]) -> str:
     if call.action in ("tap", "long_press") and call.target and not call.target.label:
         name = _name(call.target.locator, "")
         return said(_SENTENCES[call.action]).format(target=name)
+    if call.action in ("read_list", "scroll_to"):
+        return said(_SENTENCES[call.action]).format(text=call.args.get("text"))
     return said(call.describe())
 
 
