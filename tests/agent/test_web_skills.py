@@ -178,3 +178,22 @@ def test_a_skill_opens_the_page_that_it_was_learned_on(web, site):
     address = site.add(END + "<button onclick=end('watered')>Water</button>")
     web.teach("Elsewhere", "Water the plants", open_app(address), tap("Water"))
     assert web.replay("Elsewhere", "Water the plants") == "watered"
+
+
+def test_a_program_does_not_go_on_where_a_dialog_took_its_field_away(web):
+    form = """<input id=who placeholder=Name onfocus="once()"><dialog id=ask>Still there?
+    <button onclick="end('gone')">OK</button><button onclick="$('ask').close()">Cancel</button>
+    </dialog><button onclick="end($('who').value)">OK</button><script>let asked = ASKED;
+    function once() { if (!asked) $("ask").showModal(); asked = true }</script>"""
+    program = """def run(name):
+    type_text(name, find(role="field"))
+    tap(find("OK"))
+    expect(appeared("All set"), "it was taken")"""
+    write = {"program": program, "slots": {"name": {"value": "Ann"}}}
+    script = Scripted(type_("Ann"), tap('"OK"'), shows="All set", write=write)
+    with Endpoint(script) as model:
+        more = {"model": "scripted", "base_url": model.url, "learn": "programs"}
+        web.run(form.replace("ASKED", "true"), 'Enter "Ann"', **more)
+    result = web.run(form.replace("ASKED", "false"), 'Enter "Bob"')
+    assert (result.status, result.history[0].verdict) == ("stopped", "no_change")
+    assert not web.browser.read().shows("All set")

@@ -39,13 +39,14 @@ def of(record: Record, cleared: Cleared, pending: Pending, run: Run) -> Acted:
         watch.still()
     change = compare(before, watch.screen)
     typed = pending.call.action == "type" and not record.acting.lasting
-    if typed and change.kind in ("page", "dialog", "app") and _cut_in(before, watch.screen):
+    cut_in = typed and change.kind in ("page", "dialog", "app") and _cut_in(before, watch.screen)
+    if cut_in:
         error = "Something came in front of the field, so the text may not have arrived."
     telling = pending.settles or change.kind == "none" or watch.secrets_typed
     toast = watch.toast() if telling else None
     changed = change.kind != "none" or drawn
     idle = not awaited and pending.call.action not in ("scroll", "wait")
-    took = (changed or toast or idle) and not (error and not (awaited and changed))
+    took = (changed or toast or idle) and not (cut_in or (error and not (awaited and changed)))
     detail = change.describe() if change.kind != "none" else "nothing changed"
     if change.kind == "none" and took and pending.call.action in _SETTERS and not watch.sent_on:
         detail = "it was so already"
@@ -89,10 +90,11 @@ def _is_empty(screen: Screen) -> bool:
 
 
 def _cut_in(before: Screen, now: Screen) -> bool:
-    """Whether another app or an obstacle has come to the front since."""
+    """Whether another app, an obstacle or a dialog with no field in focus has come up since."""
     then, found = obstacle(before), obstacle(now)
     is_new = found is not None and found.kind not in ("loading", then and then.kind)
-    return is_new or now.app != before.app
+    covered = now.dialog is not None and before.dialog is None and now.focused is None
+    return is_new or covered or now.app != before.app
 
 
 def _await_change(before: Screen, record: Record, run: Run) -> bool:

@@ -35,7 +35,8 @@ def is_answer(control: Control) -> bool:
     buttons = sum(one.is_button for one in controls_of(page))
     few = [one for one in controls_of(page) if one.stands_out and not one.row]
     asks = any(ASKS.search(text) or MAIL_ADDRESS.search(text) for text in told)
-    explains = any(map(is_prose, told))
+    # Under tabs, prose is a page's content and its buttons are links.
+    explains = any(map(is_prose, told)) and not any(one.is_tab for one in controls_of(page))
     if control.is_button and 1 < buttons < ANSWERS and (asks or explains):
         return True
     if len(few) == 2 and all(one.is_closing for one in few) and _side_by_side_or_buttons(few):
@@ -94,14 +95,16 @@ def _shows(page: Page, pattern: re.Pattern[str]) -> bool:
 
 
 def _has_number(caption: str) -> bool:
-    """So many coins or points. In brackets it is a count or a countdown."""
-    return is_wordy(caption) and bool(re.search(r"\d", re.sub(r"\(.*?\)", "", even(caption))))
+    """So many coins or points. In brackets it is a count, and at a word's end part of a name."""
+    plain = re.sub(r"\(.*?\)|[A-Za-z]{3}\d+", "", even(caption))
+    return is_wordy(caption) and bool(re.search(r"\d", plain))
 
 
 def _takes_a_number(page: Page) -> bool:
     """A bare number in large type, in a field or over a pad. A longer one is a phone or a code."""
     numbers = [piece for piece in page.pieces if _NUMBER.fullmatch(even(piece.text))]
-    shown = [one for one in numbers if not Control(page, one.element).is_key]
+    # One that is selected is a pager's.
+    shown = [n for n in numbers if not (n.element.selected or Control(page, n.element).is_key)]
     large = LARGE_TYPE * page.screen.size[1]
     return any(page.has_pad or one.element.editable or one.bounds.height > large for one in shown)
 

@@ -48,7 +48,8 @@ class _Phone:
         view, screen = self._view, self._run.watch.screen
         found = obstacle(screen)
         known = any(page.same_page(screen.signature) for page in view.skill.pages)
-        in_the_way = found and (found.kind != "popup" or not (known and screen.dialog))
+        its_own = known and screen.dialog and (found is None or found.kind == "popup")
+        in_the_way = (found or screen.dialog) and not its_own
         if in_the_way and not isinstance(move := obstacles.clear_the_way(view), Pass):
             raise _Interrupted(move)
         return self._run.journal.keep_screen(self._run.watch.screen)
