@@ -139,6 +139,25 @@ class BrowserDevice:
     def close_app(self, package: str) -> None:
         self._do(self._window.close(self.find_app(package).package))
 
+    def clear(self, package: str) -> None:
+        """Close the site and drop its cookies and storage. The device's URL is its home screen."""
+        self._named.pop(package, None)
+        self.close_app(package)
+        self._do(self._window.tabs.forget(package))
+        self._do(self._window.open(self._start))
+
+    def open_link(self, url: str, package: str = "") -> None:
+        if (address := web_address(url)) is None:
+            raise ActionError(f"{url!r} is no web address.", fix="Give it whole, with its host.")
+        self._do(self._window.open(address))
+
+    def put_back(self) -> None:
+        """One new tab at the device's URL. Cookies and storage stay, as an app's data does."""
+        for site in set(map(self._window.tabs.site_of, self._window.tabs.pages[:])) - {""}:
+            self._do(self._window.close(site))
+        self._named.clear()
+        self._do(self._window.open(self._start))
+
     def app_labels(self, package: str) -> list[str]:
         return [package]
 

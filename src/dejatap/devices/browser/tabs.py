@@ -4,8 +4,9 @@ import asyncio
 from collections.abc import Awaitable
 from contextlib import suppress
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
-from playwright.async_api import BrowserContext, Dialog, Error, Page, Request
+from playwright.async_api import BrowserContext, Dialog, Error, Frame, Page, Request
 
 from dejatap.devices.browser.dialogs import Message
 from dejatap.devices.browser.sites import site_of
@@ -24,6 +25,7 @@ class Tabs:
         self._messages: list[tuple[Page, Message]] = []
         self._stopped = asyncio.Event()
         self._failed: dict[Page, str] = {}
+        self._origins: set[str] = set()
         self._held: set[asyncio.Future[Any]] = set()
         context.on("page", self._opened)
         context.on("dialog", self._raised)
@@ -108,7 +110,23 @@ class Tabs:
         for page in closing:
             await page.close()
 
+    async def forget(self, site: str) -> None:
+        """Drop what the site has stored, at each scheme and port that a tab has been to."""
+        session = await self.context.new_cdp_session(await self.front())
+        for origin in [each for each in self._origins if site_of(each) == site]:
+            await session.send(
+                "Storage.clearDataForOrigin", {"origin": origin, "storageTypes": "all"}
+            )
+        await session.detach()
+        for cookie in await self.context.cookies():
+            if f".www.{site}".endswith("." + cookie["domain"].lstrip(".")):
+                await self.context.clear_cookies(domain=cookie["domain"])
+
     def _opened(self, page: Page) -> None:
+        def arrived(frame: Frame) -> None:
+            parts = urlsplit(frame.url)
+            self._origins.add(f"{parts.scheme}://{parts.netloc}")
+
         def failed(request: Request) -> None:
             if request.is_navigation_request() and request.frame is page.main_frame:
                 self._failed[page] = request.url
@@ -116,6 +134,7 @@ class Tabs:
         self.pages.append(page)
         page.on("close", self._closed)
         page.on("requestfailed", failed)
+        page.on("framenavigated", arrived)
 
     def _closed(self, page: Page) -> None:
         self.pages.remove(page)

@@ -43,6 +43,8 @@ function declaredKind(el) {
 }
 
 function idOf(el) {
+  const inner = el.localName === "label" && standsIn(el) && idOf(el.control);
+  if (inner) return inner;
   const own = ["id", "data-testid", "name"].map((name) => attribute(el, name));
   const classes = classesOf(el).filter((name) => !STATE.test(name));
   const names = [...own, ...classes].filter((name) => name && !GENERATED.test(name));
