@@ -17,6 +17,7 @@ PURPOSES = {
     "An agent failed": "reflect",
     "A phone agent has": "confirm",
     "A phone agent finished": "write",
+    "A tester's sentence": "write",
     "Say what one control": "settle",
     "Pick the one": "choose",
     "Write the text": "compose",

@@ -189,7 +189,7 @@ class Chat:
         return self._planner.ask(lambda _: prompt, replies.ChoiceReply, use)
 
     def write(self, assignment: Assignment) -> Written:
-        system = Template(_prompt("write")).substitute(
+        system = Template(_prompt("check" if assignment.is_check else "write")).substitute(
             actions=writing.functions(assignment.actions),
             known=" | ".join(assignment.known) or "there are none",
         )

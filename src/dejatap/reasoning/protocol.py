@@ -251,6 +251,8 @@ class Assignment:
     """The program to revise."""
     refused: Written | None = None
     fault: str = ""
+    is_check: bool = False
+    """The task is a tester's sentence about the trace's one screen."""
 
 
 class Reasoner(Protocol):

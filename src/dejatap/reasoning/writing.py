@@ -47,7 +47,6 @@ def for_writing(assignment: Assignment, budget: int) -> str:
             trace=_trace(trace, rows),
             recorded_answer="" if trace.answer is None else _json(trace.answer),
             what_showed_it_done=trace.evidence,
-            it_is_a_check="" if trace.steps or trace.answer is not None else _CHECK,
             the_program_so_far=old.program if old else "",
             revise_it=_REVISE.format(_json(trace.values), list(old.controls)) if old else "",
             your_last_reply=refused.model_dump_json(exclude_defaults=True) if refused else "",
@@ -58,11 +57,6 @@ def for_writing(assignment: Assignment, budget: int) -> str:
         rows = max(LEAST_ROWS, rows * 2 // 3)
 
 
-_CHECK = (
-    "The task is a tester's sentence, and it is true of this screen. Write `def run():` with no"
-    " slots, controls, actions or open_app. Write in the sentence's own values, and no other data."
-    " It must pass on every screen that the sentence is true of, and fail on any other."
-)
 _REVISE = (
     "It must handle this trace, and still all that it handled. Its slots stay, and were {} here."
     " Its controls {} stay too."

@@ -41,7 +41,7 @@ def check_of(program: Skill, clock: datetime) -> Check:
 
 def written(sentence: str, trace: Trace, write: Callable[[Assignment], Written]) -> Skill | str:
     """The verified program, or why there is none."""
-    assignment = Assignment(trace, Registry())
+    assignment = Assignment(trace, Registry(), is_check=True)
     for _ in range(MOST_TRIES):
         reply = write(assignment)
         if not reply.program.strip():
@@ -74,7 +74,7 @@ def _blind_spot(program: Skill, sentence: str, trace: Trace) -> str:
     for how, screen in _spoilt(sentence, trace):
         other = Trace(task=trace.task, clock=trace.clock, steps=[], dumps=[screen.xml])
         if screen.digest != trace.screens[0].digest and not _fault(program, other):
-            return f"It passes {how}, where the sentence is false."
+            return f"It still passes {how}. It must read what showed the sentence true."
     return ""
 
 
