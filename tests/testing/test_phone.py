@@ -12,6 +12,7 @@ from dejatap.agent.runner import Runner
 from dejatap.settings import Settings
 from dejatap.sim.apk import build_apk
 from dejatap.sim.display import Installed
+from dejatap.skills.files import load_skills
 from dejatap.testing.folder import SkillFolder
 from dejatap.testing.phone import Phone
 from dejatap.testing.pool import Pool
@@ -74,6 +75,11 @@ def test_the_scene_is_set_and_a_refusal_says_why(session, phone, tmp_path):
         (lambda: tester.set_permissions(SHOP, {"READ_SMS": True}), "has not requested"),
         (lambda: tester.run_skill("none"), "has no skill none"),
         (lambda: tester.expect(enabled=True), "needs of or id"),
+        (lambda: tester.expect(of="a", enabled="false"), "True or False"),
+        (lambda: tester.expect(of="a", count="2"), "whole number"),
+        (lambda: tester.expect(shows="a", timeout=5000), "Give seconds"),
+        (lambda: tester.expect(re.compile("a")), "shows="),
+        (lambda: tester.run("打开好物", secrets={"PIN": "1234"}), "names, not values"),
     ]:
         with pytest.raises(Failed, match=said):
             mistake()
@@ -89,12 +95,22 @@ def test_each_kind_of_check_can_fail(session, phone):
         ({"id": "tick", "checked": False}, "is checked"),
         ({"id": "total", "selected": True}, "is not selected"),
         ({"id": "total", "value": "¥59"}, "holds “¥59.00”"),
-        ({"id": "nothing", "enabled": True}, "does not show"),
+        ({"id": "totl", "enabled": True}, "nearest is “total”. The ids here are: .*tick"),
+        ({"id": re.compile("^tot"), "count": 2}, "shows 1 times"),
+        ({"shows": "去结.*"}, "needs re.compile"),
         ({"absent": re.compile(r"\d")}, "shows"),
         ({"toast": "好"}, "No toast"),
     ]:
         with pytest.raises(Failed, match=said):
             tester.expect(**wanted, timeout=0)
+
+
+def test_a_text_is_not_absent_just_because_the_app_has_gone(session, phone):
+    tester = session()
+    tester.open_link("haowu://cart", SHOP)
+    tester._runner.device().close_app(SHOP)
+    with pytest.raises(Failed, match="is no longer in front"):
+        tester.expect(absent="出错了", timeout=0)
 
 
 def test_a_sentence_is_kept_as_a_program_only_if_it_can_fail(session, phone):
@@ -125,6 +141,18 @@ def test_a_program_commits_in_ci_only_with_its_traces(session, phone, tmp_path):
     traces.unlink()
     with pytest.raises(Failed, match="paused"):
         session().run_skill(name, {"who": "张三", "text": "走了"}, allow=["send"])
+    assert len(MESSAGE.effects(phone.state())) == 2
+
+
+def test_exported_traces_are_trusted_by_a_suite(session, agent_with, cli, phone, tmp_path):
+    agent = agent_with(sending(SENDING), learn="programs")
+    agent.run(MESSAGE.task(MESSAGE.values[0]), allow="send")
+    (tmp_path / "skills").mkdir()
+    cli("skills", "export", "-o", str(tmp_path / "skills" / "all.yaml"))
+    assert not (tmp_path / "skills" / "traces").exists()
+    cli("skills", "export", "-o", str(tmp_path / "skills" / "all.yaml"), "--traces")
+    (skill,) = load_skills(tmp_path / "skills" / "all.yaml")
+    session().run_skill(skill.name, {"who": "张三", "text": "到了"}, allow=["send"])
     assert len(MESSAGE.effects(phone.state())) == 2
 
 

@@ -4,6 +4,9 @@ import os
 from pathlib import Path
 
 import pytest
+from lxml import html
+
+from tests.devices.test_browser import site  # noqa: F401
 
 pytest_plugins = ["pytester"]
 
@@ -111,8 +114,15 @@ def test_a_changed_app_fails_in_ci_and_is_healed_into_the_same_file_elsewhere(
     phone.update_app("com.example.shop")
     tester(SEARCH.format(query="帐篷"), "--dejatap-replay-only").assert_outcomes(failed=1)
     assert path.read_text("utf-8") == SKILL
-    tester(SEARCH.format(query="帐篷")).assert_outcomes(passed=1)
+    result = tester(SEARCH.format(query="帐篷"), "--dejatap-report", "all.html")
+    result.assert_outcomes(passed=1)
+    result.stdout.fnmatch_lines(["*test_search: healed: *", "*test_search: wrote search.yaml"])
     assert list(path.parent.iterdir()) == [path] and "home_query" in path.read_text("utf-8")
+    (test,) = html.parse(pytester.path / "all.html").xpath("//details[@class='test healed'][@open]")
+    healed = test.xpath(".//p[span[@class='tag healed']]/text()")
+    assert healed and not any("open_app" in step for step in healed)
+    assert "search_bar" in "".join(test.xpath(".//del/text()"))
+    assert "home_query" in "".join(test.xpath(".//ins/text()"))
 
 
 @pytest.mark.parametrize("inputs", [1, 2])
@@ -124,23 +134,42 @@ def test_a_crash_never_passes_in_ci(tester, pytester, phone, inputs):
     result.stdout.fnmatch_lines(["*“打开好物，搜索帐篷” failed*"])
 
 
-def test_a_text_is_not_absent_just_because_the_app_has_gone(tester, pytester, phone):
-    path = with_skill(pytester)
-    source = f"""
-import adbutils
-
-def test_gone(phone):
-    phone.run("打开好物，搜索帐篷")
-    adbutils.adb.device("{phone.address}").app_stop("com.example.shop")
-    phone.expect(absent="出错了")
-"""
-    tester(source).stdout.fnmatch_lines(["*com.example.shop is no longer in front*"])
-    assert path.read_text("utf-8") == SKILL
-
-
 def test_a_broken_skill_file_is_named_without_a_traceback(tester, pytester):
     with_skill(pytester).write_text(SKILL.replace("- tap: {id", "- tpa: {id"), encoding="utf-8")
     result = tester(SEARCH.format(query="帐篷"))
     result.assert_outcomes(errors=1)
     result.stdout.fnmatch_lines(["*search.yaml, line 9*"])
     result.stdout.no_fnmatch_line("*folder.py*")
+
+
+def test_a_site_is_cleared_linked_to_and_pictured_when_it_fails(pytester, site):  # noqa: F811
+    start = site.add(
+        "<p id=seen></p><input type=checkbox id=keep checked><label for=keep>Keep me</label>"
+        "<script>seen.textContent = `Has ${document.cookie || 'none'} ${localStorage.length}`"
+        "</script>"
+    )
+    login = site.add("In<script>document.cookie = 'a=1'; localStorage.b = 2</script>")
+    pytester.makepyfile(
+        f"""
+        import pytest
+
+        def test_log_in(phone):
+            phone.open_link("{login}")
+            phone.expect(shows="In")
+
+        def test_starts_at_the_url_and_is_still_in(phone):
+            phone.expect(shows="Has a=1 1", id="keep", checked=True)
+
+        @pytest.mark.clean_app("127.0.0.1")
+        def test_clean(phone):
+            phone.expect(shows="Has none 0")
+            phone.expect(shows="Keep us", timeout=0)
+        """
+    )
+    result = pytester.runpytest_subprocess(
+        f"--dejatap-device=browser:{start}", "--dejatap-report=all.html"
+    )
+    result.assert_outcomes(passed=2, failed=1)
+    (test,) = html.parse(pytester.path / "all.html").xpath("//details[@class='test failed']")
+    assert test.xpath("p/text()") == ["“Keep us” does not show. The nearest is “Keep me”."]
+    assert test.xpath("img/@src")[0].startswith("data:image/webp;base64,UklGR")

@@ -97,7 +97,7 @@ def order_for_skill(versions: Sequence[Skill], values: Mapping[str, str], **opti
     """Follow the first of these versions, or another where it does not fit."""
     skill = versions[0]
     wanted = [name for name, slot in skill.slots.items() if not slot.secret]
-    if odd := sorted(set(values) ^ set(wanted)):
+    if odd := sorted(set(values) - set(wanted)) or sorted(set(wanted) - set(values)):
         problem = "needs a value for" if odd[0] in wanted else "has no slot"
         usage = " ".join(f"{name}=…" for name in wanted) or "no values"
         raise InputError(f"The skill {skill.name} {problem} {odd[0]}.", fix=f"Give it {usage}.")

@@ -66,13 +66,15 @@ def as_json(value: Any) -> None:
     print(json.dumps(to_jsonable_python(value), ensure_ascii=not unicode), flush=True)
 
 
-def write(text: str, path: Path | None) -> None:
+def write(text: str, path: Path | None, make_folder: bool = False) -> None:
     """A file's content, as UTF-8 whatever the console's encoding, to that file or to the output."""
     if path is None:
         sys.stdout.flush()
         sys.stdout.buffer.write(text.encode())
         return
     try:
+        if make_folder:
+            path.parent.mkdir(exist_ok=True)
         path.write_text(text, encoding="utf-8")
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.", fix="Check the path.") from None

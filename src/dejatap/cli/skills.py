@@ -184,18 +184,32 @@ def export(
     to: Annotated[Path | None, Option("--output", "-o", help="A file. Else print.")] = None,
     version: Version = None,
     unmasked: flags.Unmasked = False,
+    traces: Annotated[
+        bool, Option("--traces", help="Also write their traces, masked, beside the file.")
+    ] = False,
 ) -> None:
     """Write skills as YAML."""
-    from dejatap.learning.sharing import masked
+    from dejatap.learning.sharing import masked, shared_traces, traces_file
     from dejatap.skills.files import dump_skill
 
+    if traces and not to:
+        raise InputError("Traces are written beside a file.", fix="Name one with --output.")
     with remembered() as memory:
         skills = [_named(memory, name, version) for name in names or ()] or memory.skills.all()
+        kept = {
+            each.name: shared_traces(each, found, memory.traces.covered(each))
+            for each in skills
+            if traces and (found := memory.traces.of(each.name))
+        }
     if not skills:
         raise InputError("There are no skills to export.", fix="Run or teach a task first.")
     shared = skills if unmasked else [masked(skill) for skill in skills]
+    if traces and not kept:
+        say("None of these skills has a trace.", aside=True)
     output.write("---\n".join(map(dump_skill, shared)), to)
     for own, skill in zip(skills, shared, strict=True):
+        if to and own.name in kept:
+            output.write(kept[own.name].text, traces_file(to.parent, skill.name), make_folder=True)
         if new := [name for name in skill.slots if name not in own.slots]:
             said = f"{skill.name}: personal details became the slots {', '.join(new)}."
             say(said, " Use --unmasked to keep them.", aside=True)

@@ -1,20 +1,21 @@
 """A run as it may be shown to others: without secrets, and unless unmasked, personal data."""
 
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
 from PIL import Image, ImageFilter
 
+from dejatap.actions.call import Call
 from dejatap.actions.secrets import Secrets, mask_personal
 from dejatap.actions.sensitive import kind_typed, spelled_out
 from dejatap.errors import InputError
 from dejatap.runs.events import Acted, Event, Reviewed
 from dejatap.runs.journal import SCREENS_AT_HAND, Journal
 from dejatap.runs.result import Result, result_of
-from dejatap.screen import Bounds, Screen
+from dejatap.screen import Bounds, Screen, pixels
 from dejatap.screen.dump import read_dump
 
 # Twice the width at which a report shows a picture, so that it is sharp on a dense display.
@@ -42,18 +43,13 @@ class Shareable:
         self.result.history = result_of(journal.run, "", self.events).history
 
     def _undeclared(self) -> Secrets:
-        """What the run spelled out or typed in the clear. These are hidden even when unmasked."""
-        secrets = Secrets(spelled_out(self._journal.order.task))
+        """These are hidden even when unmasked."""
+        typed = []
         for number, record in enumerate(self._journal.steps, 1):
-            call = record.acting.call
-            text = str(call.args.get("text", "")) if call.action == "type" else ""
-            if text.strip() and "{secret:" not in secrets.redact(text):
+            if record.acting.call.action == "type":
                 with suppress(InputError):
-                    screen = self._stored(record.acting.before)
-                    field = call.target.find(screen) if call.target else screen.focused
-                    if kind := kind_typed(text, field, screen):
-                        secrets.add(f"{kind}_{number}", text)
-        return secrets
+                    typed.append((number, record.acting.call, self._stored(record.acting.before)))
+        return undeclared(self._journal.order.task, typed)
 
     def _hide(self, text: str) -> str:
         text = self._secrets.redact(text)
@@ -101,6 +97,24 @@ class Shareable:
                 references += [record.acting.before, *(following or [self.last_screen])]
                 references += [record.acted.after] if record.acted else []
         return [self._stored(each) for each in dict.fromkeys(references) if each]
+
+
+def undeclared(task: str, steps: Iterable[tuple[int, Call, Screen]]) -> Secrets:
+    """What a task spelled out, or its numbered steps typed in the clear."""
+    secrets = Secrets(spelled_out(task))
+    for number, call, screen in steps:
+        text = str(call.args.get("text", "")) if call.action == "type" else ""
+        if text.strip() and "{secret:" not in secrets.redact(text):
+            field = call.target.find(screen) if call.target else screen.focused
+            if kind := kind_typed(text, field, screen):
+                secrets.add(f"{kind}_{number}", text)
+    return secrets
+
+
+def masked_picture(picture: bytes, screen: Screen, hide: Callable[[str], str]) -> bytes:
+    """At its full size. Where no tree says what to blank, all of it is."""
+    areas = [Bounds(0, 0, *screen.size)] if screen.drawn else list(_hidden_areas(screen, hide))
+    return pixels.blank(picture, areas) if picture and areas else picture
 
 
 def _hidden_areas(screen: Screen, hide: Callable[[str], str]) -> Iterator[Bounds]:

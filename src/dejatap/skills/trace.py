@@ -53,8 +53,12 @@ class Trace(BaseModel):
             if target and (element := target.find(before)):
                 new = screens[before].elements[before.elements.index(element)]
                 target = target.of(screens[before], new)
+            elif target:
+                texts = {"locator": target.locator.map_text(change), "label": change(target.label)}
+                target = target.model_copy(update=texts)
             args = call.args if call.action == "open_app" else within(call.args)
-            call = call.model_copy(update={"args": args, "target": target})
+            rules = {"choose": change(call.choose), "compose": change(call.compose)}
+            call = call.model_copy(update={"args": args, "target": target, **rules})
             steps.append(
                 replace(step, call=call, toast=change(step.toast), returned=within(step.returned))
             )

@@ -76,10 +76,15 @@ class Bench:
         if report.failed and self._phone and self._phone.runs:
             lines = [self._attach(run, item) for run in self._phone.runs]
             report.sections.append(("dejatap reports", "\n".join(lines)))
-        if self._reports_all and self._phone and (report.when == "call" or report.failed):
+        if self._phone and (report.when == "call" or report.failed):
             # Plain data on the report is what pytest-xdist carries to the process that writes it.
-            entries = list(map(self._told, self._phone.log))
-            vars(report)["dejatap"] = {"serial": self._phone.serial, "entries": entries}
+            vars(report)["dejatap_news"] = _news(self._phone.log)
+            if self._reports_all:
+                vars(report)["dejatap"] = {
+                    "device": self._runner.device().name,
+                    "entries": list(map(self._told, self._phone.log)),
+                    "picture": self._phone.picture() if report.failed else "",
+                }
         return report
 
     def _told(self, entry: dict[str, Any]) -> dict[str, Any]:
@@ -99,3 +104,10 @@ class Bench:
             return f"No report of run {run}: {error}"
         item.user_properties.append(("dejatap_report", str(path)))
         return str(path)
+
+
+def _news(log: list[dict[str, Any]]) -> list[str]:
+    """What a green line in the terminal would hide."""
+    healed = [f"healed: {step}" for entry in log for step in entry.get("healed", ())]
+    diffs = [entry["text"] for entry in log if entry["kind"] == "Changed" and entry["text"]]
+    return healed + [f"wrote {diff.splitlines()[0].removeprefix('--- ')}" for diff in diffs]

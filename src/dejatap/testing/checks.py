@@ -1,8 +1,10 @@
 """Checks of a screen that need no model. Each gives what is wrong, or nothing."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 from dejatap.errors import InputError
 from dejatap.screen import Element, Screen, fold
@@ -23,7 +25,25 @@ def _quoted(words: Words) -> str:
 
 
 def shows(words: Words) -> Check:
-    return lambda screen: f"{_quoted(words)} does not show." * (not _among(screen.texts(), words))
+    def check(screen: Screen) -> str:
+        if _among(screen.texts(), words):
+            return ""
+        if _among([each.value for each in screen.elements if each.editable], words):
+            return f"{_quoted(words)} is only in an input field, which value= checks."
+        return f"{_quoted(words)} does not show.{_nearest(words, screen.texts())}"
+
+    return check
+
+
+def _nearest(words: Words, there: Iterable[str]) -> str:
+    """What the tester may have meant, or the app may now say."""
+    if not isinstance(words, str):
+        return ""
+    texts = [text for text in there if text]
+    with suppress(re.error):
+        if any(re.fullmatch(words, text) for text in texts):
+            return " It would as a pattern, which needs re.compile(…)."
+    return "".join(f" The nearest is “{text}”." for text in get_close_matches(words, texts, 1))
 
 
 def absent(words: Words) -> Check:
@@ -52,7 +72,7 @@ class Elements:
     """Those with this text and id: how many there are, and the state of each."""
 
     of: Words | None
-    id: str | None
+    id: Words | None
     count: int | None
     value: Words | None
     enabled: bool | None
@@ -61,19 +81,32 @@ class Elements:
 
     def __call__(self, screen: Screen) -> str:
         found = [each for each in screen.elements if self._is_meant(each)]
-        name = " with ".join(
-            filter(None, [self.of and _quoted(self.of), self.id and f"the id {self.id}"])
-        )
+        id_ = self.id if isinstance(self.id, str | None) else _quoted(self.id)
+        name = " with ".join(filter(None, [self.of and _quoted(self.of), id_ and f"the id {id_}"]))
         name = name[0].upper() + name[1:]
         if self.count not in (None, len(found)):
             return f"{name} shows {len(found)} times, not {self.count}."
+        if not found and self.count == 0:
+            return _says_nothing(screen)
         if not found:
-            return _says_nothing(screen) if self.count == 0 else f"{name} does not show."
+            return f"{name} does not show.{self._instead(screen)}"
         faults = (fault for each in found for fault in self._faults(each, screen))
         return " ".join(dict.fromkeys(f"{name} {fault}." for fault in faults))
 
+    def _instead(self, screen: Screen) -> str:
+        if self.id and not any(map(self._has_id, screen.elements)):
+            # The screen's text, which follows, leaves most ids out.
+            ids = dict.fromkeys(each.id for each in screen.elements if each.id)
+            return f"{_nearest(self.id, ids)} The ids here are: {', '.join(ids) or 'none'}."
+        return _nearest(self.of or "", screen.texts())
+
+    def _has_id(self, element: Element) -> bool:
+        if isinstance(self.id, re.Pattern):
+            return bool(element.id and self.id.search(element.id))
+        return not self.id or self.id.rpartition(":id/")[2] == element.id
+
     def _is_meant(self, element: Element) -> bool:
-        if self.id and self.id not in (element.id, element.id.rpartition("/")[2]):
+        if not self._has_id(element):
             return False
         if self.of is None:
             return True
@@ -141,6 +174,11 @@ def checks_of(
             raise InputError(f"{given!r} is no text.", fix="Give a text, or re.compile(…).")
     if any(isinstance(text, str) and not text.strip() for text in texts):
         raise InputError("An empty text checks nothing.", fix="Give words from the screen.")
+    for state in ("enabled", "checked", "selected"):
+        if not isinstance(wanted := getattr(elements, state), bool | None):
+            raise InputError(f"{state} cannot be {wanted!r}.", fix="Give True or False.")
+    if elements.count is not None and (type(elements.count) is not int or elements.count < 0):
+        raise InputError(f"count cannot be {elements.count!r}.", fix="Give a whole number.")
     named = bool(elements.of or elements.id)
     if not named and any(each is not None for each in vars(elements).values()):
         raise InputError(

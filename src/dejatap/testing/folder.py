@@ -1,33 +1,33 @@
-"""Skills, checks and their traces, kept as files in a tester's repository."""
+"""Skills, checks, traces and settled controls, kept as files in a tester's repository."""
 
 import difflib
 import os
-import re
 from pathlib import Path
+from typing import Literal, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from dejatap.actions.builtin import BUILTIN
 from dejatap.actions.secrets import mask_personal
 from dejatap.errors import InputError
+from dejatap.learning.sharing import SharedTraces, file_stem, shared_traces, traces_file
 from dejatap.learning.verify import verify
 from dejatap.memory import Memory
+from dejatap.memory.controls import Record
 from dejatap.memory.history import version_key
 from dejatap.settings import read_text
 from dejatap.skills.files import dump_skill, load_skills
 from dejatap.skills.skill import Skill
 from dejatap.skills.trace import Trace
 
+Kept = TypeVar("Kept", bound=BaseModel)
 CHECKS = ".check.yaml"
-TRACES = ".traces.json"
+CONTROLS = "controls.json"
 
 
-class _Traces(BaseModel):
-    format: int = 1
-    program: str
-    """The key of the version whose lines are covered."""
-    covered: list[int]
-    traces: list[Trace]
+class _Controls(BaseModel):
+    format: Literal[1] = 1
+    controls: list[Record] = []
 
 
 class SkillFolder:
@@ -37,7 +37,7 @@ class SkillFolder:
         self._folder = folder
         self._memory = memory
         self._files: dict[str, Path] = {}
-        self._traces: dict[str, _Traces] = {}
+        self._traces: dict[str, SharedTraces] = {}
         for path in sorted([*folder.rglob("*.yaml"), *folder.rglob("*.yml")]):
             for skill in () if path.name.endswith(CHECKS) else load_skills(path):
                 if self._files.setdefault(skill.name, path) != path:
@@ -47,6 +47,9 @@ class SkillFolder:
                     )
                 self._trust(memory.skills.save(skill, written=True))
         self._saved = {name: self._latest(name) for name in self._files}
+        if (folder / CONTROLS).exists():
+            memory.controls.restore(_read(folder / CONTROLS, _Controls, "controls").controls)
+        self._controls = memory.controls.records()
 
     def named(self, name: str) -> list[Skill]:
         if versions := self._memory.skills.in_use(name):
@@ -57,7 +60,7 @@ class SkillFolder:
         )
 
     def save(self, names: set[str]) -> list[str]:
-        """Write those of these skills that have changed, and no other. Gives each file's diff."""
+        """Write those of these skills that have changed, and new controls. Gives the diffs."""
         diffs = []
         for name in sorted(names):
             if (skill := self._latest(name)) != self._saved.get(name):
@@ -68,6 +71,11 @@ class SkillFolder:
             if skill.program:
                 traces = self._memory.traces
                 self._keep(skill, traces.of(name), traces.covered(skill))
+        if (controls := self._memory.controls.records()) != self._controls:
+            self._controls = controls
+            masked = [c.model_copy(update={"control": mask_personal(c.control)}) for c in controls]
+            text = _Controls(controls=masked).model_dump_json(indent=1) + "\n"
+            diffs.append(self._replace(self._folder / CONTROLS, text))
         return diffs
 
     def check(self, name: str) -> Skill | None:
@@ -81,18 +89,12 @@ class SkillFolder:
     def _check_path(self, name: str) -> Path:
         return self._folder / "checks" / f"{name}{CHECKS}"
 
-    def _traces_path(self, name: str) -> Path:
-        return self._folder / "traces" / f"{_stem(name)}{TRACES}"
-
     def _trust(self, skill: Skill) -> None:
         """What is in the repository has passed its owner's review."""
-        path = self._traces_path(skill.name)
+        path = traces_file(self._folder, skill.name)
         if not (skill.program and path.exists()):
             return
-        try:
-            kept = self._traces[skill.name] = _Traces.model_validate_json(read_text(path))
-        except ValidationError:
-            raise InputError(f"{path} holds no traces.", fix="Restore or remove it.") from None
+        kept = self._traces[skill.name] = _read(path, SharedTraces, "traces")
         lines = set(kept.covered)
         if kept.program != version_key(skill):
             # Edited by hand, so its lines have moved.
@@ -106,22 +108,24 @@ class SkillFolder:
         if traces and not (
             old and (old.program, old.covered, [t.run for t in old.traces]) == (key, lines, runs)
         ):
-            masked = [trace.rewritten(mask_personal) for trace in traces]
-            new = self._traces[skill.name] = _Traces(program=key, covered=lines, traces=masked)
-            _write(self._traces_path(skill.name), new.model_dump_json(indent=1) + "\n")
+            new = self._traces[skill.name] = shared_traces(skill, traces, covered)
+            _write(traces_file(self._folder, skill.name), new.text)
 
     def _latest(self, name: str) -> Skill:
         return self._memory.skills.versions(name)[-1].model_copy(update={"run": ""})
 
     def _free_path(self, name: str) -> Path:
-        path = self._folder / f"{_stem(name)}.yaml"
+        path = self._folder / f"{file_stem(name)}.yaml"
         # Another pytest-xdist worker may just have learned the same skill.
         while path.exists() and [skill.name for skill in load_skills(path)] != [name]:
             path = path.with_stem(f"{path.stem}_")
         return path
 
     def _rewrite(self, path: Path, skills: list[Skill]) -> str:
-        old, new = read_text(path) if path.exists() else "", "---\n".join(map(dump_skill, skills))
+        return self._replace(path, "---\n".join(map(dump_skill, skills)))
+
+    def _replace(self, path: Path, new: str) -> str:
+        old = read_text(path) if path.exists() else ""
         _write(path, new)
         name = path.relative_to(self._folder).as_posix()
         return "".join(
@@ -129,8 +133,11 @@ class SkillFolder:
         )
 
 
-def _stem(name: str) -> str:
-    return re.sub(r"[^\w-]+", "-", name)
+def _read(path: Path, kind: type[Kept], what: str) -> Kept:
+    try:
+        return kind.model_validate_json(read_text(path))
+    except ValidationError:
+        raise InputError(f"{path} holds no {what}.", fix="Restore or remove it.") from None
 
 
 def _write(path: Path, text: str) -> None:

@@ -3,39 +3,58 @@
 import os
 import re
 import warnings
+from base64 import b64encode
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from decimal import Decimal
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol, runtime_checkable
 
 import pytest
 from PIL import Image
 
 from dejatap.actions.builtin import open_app
-from dejatap.actions.secrets import Secrets
+from dejatap.actions.secrets import Secrets, mask_personal
 from dejatap.actions.watch import Watch
 from dejatap.agent import ordering
 from dejatap.agent.programs import trace_of
 from dejatap.agent.run import Control
 from dejatap.agent.runner import Runner
 from dejatap.agent.turns import turn_on
-from dejatap.devices import has_scene, scene_of
-from dejatap.errors import ActionError, InputError, ModelError, NeedsModel
+from dejatap.devices import scene_of
+from dejatap.errors import ActionError, DejatapError, InputError, ModelError, NeedsModel
 from dejatap.runs.events import Acted, Acting, Ended, Event, Learned, Recalled, Reviewed, Started
 from dejatap.runs.journal import Journal
+from dejatap.runs.masking import masked_picture
 from dejatap.runs.order import Order
 from dejatap.runs.result import Result
-from dejatap.screen import Screen
+from dejatap.screen import Screen, pixels
 from dejatap.skills.replay.seeing import is_launcher
 from dejatap.testing import checks, sentences
 from dejatap.testing.checks import Words
-from dejatap.testing.failing import plainly
+from dejatap.testing.failing import for_pytest, plainly
 from dejatap.testing.folder import SkillFolder
 
+# A time-out this long was meant as milliseconds, and would hold a suite up for hours.
+TOO_LONG = 1000
 _CHINESE = re.compile("[一-鿿]")
 _WITHOUT_A_MODEL = "With no model, use expect(shows=…), expect(absent=…) or expect(count=…, of=…)."
+_NO_PROGRAM = (
+    "The built-in rules cannot confirm it, and it has no program: run it once with"
+    f" --dejatap-model. {_WITHOUT_A_MODEL}"
+)
+
+
+@runtime_checkable
+class _Scene(Protocol):
+    """The part of setting a scene that a browser can do too."""
+
+    def clear(self, package: str) -> None: ...
+
+    def open_link(self, url: str, package: str = "") -> None: ...
+
+    def put_back(self) -> None: ...
 
 
 class Phone:
@@ -91,7 +110,7 @@ class Phone:
         absent: Words | None = None,
         count: int | None = None,
         of: Words | None = None,
-        id: str | None = None,
+        id: Words | None = None,
         value: Words | None = None,
         enabled: bool | None = None,
         checked: bool | None = None,
@@ -104,8 +123,14 @@ class Phone:
         elements = checks.Elements(of, id, count, value, enabled, checked, selected)
         given = {"shows": shows, "absent": absent, "toast": toast, **vars(elements)}
         said = [f"{name}={each!r}" for name, each in given.items() if each is not None]
-        self._note("Expect", ", ".join(filter(None, [statement, *said])))
+        self._note("Expect", ", ".join(map(str, filter(None, [statement, *said]))))
         with plainly():
+            if not isinstance(statement, str | None):
+                raise InputError(f"{statement!r} is no sentence.", fix="Give it as shows=….")
+            if not (timeout is None or (isinstance(timeout, int | float) and timeout < TOO_LONG)):
+                raise InputError(
+                    f"timeout cannot be {timeout!r}.", fix=f"Give seconds, under {TOO_LONG}."
+                )
             wanted = checks.checks_of(shows, absent, toast, elements, self._heard)
             if not (wanted or (statement and statement.strip())):
                 raise InputError("There is nothing to expect.", fix=_WITHOUT_A_MODEL)
@@ -121,7 +146,7 @@ class Phone:
     def clear(self, app: str) -> None:
         """Stop the app, and drop its data and permissions."""
         with self._setting("Clear", app):
-            scene_of(self._runner.device()).clear(self._package(app))
+            self._scene.clear(self._package(app))
 
     def stop(self, app: str) -> None:
         with self._setting("Stop", app):
@@ -137,7 +162,7 @@ class Phone:
         with self._setting("Open", url):
             watch, package = self._watch(), self._package(app) if app else ""
             before = watch.screen
-            watch.send(scene_of(watch.device).open_link, url, package)
+            watch.send(self._scene.open_link, url, package)
             watch.changed_from(before)
             landed = watch.still().app
             if watch.device.app_labels(package or landed):
@@ -175,8 +200,17 @@ class Phone:
                 Image.open(BytesIO(picture)).convert("RGB").save(file)
             except (OSError, ValueError) as error:
                 raise InputError(f"Cannot write {file}: {error}.", fix="Name a .png.") from None
-        self._note("Screenshot", file)
+        self._note("Screenshot", file, picture=self.picture())
         return file
+
+    def picture(self) -> str:
+        """The display for a report: WebP in base64, with secrets and personal details blanked."""
+        with suppress(DejatapError):
+            watch = self._watch()
+            if picture := watch.screenshot(screen := watch.still()):
+                masked = masked_picture(picture, screen, mask_personal)
+                return b64encode(pixels.to_webp(masked)).decode()
+        return ""
 
     @property
     def screen(self) -> Screen:
@@ -188,10 +222,16 @@ class Phone:
         """Close the apps that this test opened, so that the next starts them afresh."""
         device = self._runner.device()
         with turn_on(device, "a test"):
-            if has_scene(device):
-                scene_of(device).put_back()
-            for app in self._opened:
-                device.close_app(app)
+            try:
+                for app in self._opened:
+                    device.close_app(app)
+            finally:
+                self._scene.put_back()
+
+    @property
+    def _scene(self) -> _Scene:
+        device = self._runner.device()
+        return device if isinstance(device, _Scene) else scene_of(device)
 
     @contextmanager
     def _setting(self, kind: str, what: object) -> Iterator[None]:
@@ -217,6 +257,11 @@ class Phone:
             self._heard().clear()
 
     def _options(self, secrets: Iterable[str] = (), **options: Any) -> dict[str, Any]:
+        if isinstance(secrets, Mapping):
+            raise InputError(
+                "secrets takes names, not values.",
+                fix='Write secrets=["PASSWORD"], and set PASSWORD in the environment or in .env.',
+            )
         names = self._secrets | dict.fromkeys(ordering.names(secrets))
         Secrets.from_environment(names)
         self._secrets = names
@@ -232,7 +277,7 @@ class Phone:
             result = self._carry_out(order)
         if result.status != "done":
             said = f" The app said “{self._toasts[-1]}”." if self._toasts else ""
-            pytest.fail(f"“{result.task}” {result.status}: {result.reason}{said}")
+            pytest.fail(f"“{result.task}” {result.status}: {for_pytest(result.reason)}{said}")
         return result
 
     def _confirm(self, sentence: str, timeout: float | None) -> None:
@@ -253,8 +298,10 @@ class Phone:
             order = Order(task=task, extent="review", secrets=tuple(self._secrets))
             result = self._carry_out(order)
         if result.status != "done":
-            advice = "" if self._runner.settings.model else _WITHOUT_A_MODEL
-            self._fail(f"Expected: {sentence}. {result.reason} {advice}", self.screen)
+            by_rules = not self._runner.settings.model
+            self._fail(
+                f"Expected: {sentence}. {_NO_PROGRAM if by_rules else result.reason}", self.screen
+            )
         if program:
             self.log[-1]["healed"] = ["The check's program failed, and the sentence still holds."]
         if learns:

@@ -37,6 +37,18 @@ def pytest_configure(config: pytest.Config) -> None:
         config.pluginmanager.register(SuiteReport(config.invocation_params.dir / path))
 
 
+def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
+    lines = [
+        f"{report.nodeid}: {news}"
+        for reports in terminalreporter.stats.values()
+        for report in reports
+        for news in getattr(report, "dejatap_news", ())
+    ]
+    if lines:
+        terminalreporter.section("dejatap: healed and written", yellow=True)
+        terminalreporter.write_line("\n".join(lines))
+
+
 @pytest.fixture(scope="session")
 def _dejatap_bench(
     pytestconfig: pytest.Config, tmp_path_factory: pytest.TempPathFactory

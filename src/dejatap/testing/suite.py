@@ -21,7 +21,10 @@ class SuiteReport:
         test = self._tests.setdefault(report.nodeid, new)
         test.update(getattr(report, "dejatap", {}), seconds=test["seconds"] + report.duration)
         if not report.passed and test["outcome"] != "failed":
-            test.update(outcome=report.outcome, why=mask_personal(report.longreprtext))
+            why = mask_personal(report.longreprtext)
+            crash = getattr(report.longrepr, "reprcrash", None)
+            reason = mask_personal(crash.message).removeprefix("Failed: ") if crash else why
+            test.update(outcome=report.outcome, why=why, reason=reason.partition("\n\n")[0])
         elif test["outcome"] == "passed" and any(each.get("healed") for each in test["entries"]):
             test["outcome"] = "healed"
 
