@@ -246,6 +246,9 @@ def _is_skeleton(front: Front) -> bool:
 def _is_spinner(screen: Screen, element: Element) -> bool:
     if element.role != "progress":
         return WORDS.mentions("loading_id", id_words(element.id))
+    # A browser lays one over a whole page that has yet to come.
+    if element.bounds.area * 2 > screen.size[0] * screen.size[1]:
+        return True
     # A long bar or a large ring shows how far a song, a recording or a disk has got.
     box = element.bounds
     return box.width < 3 * box.height and min(box.width, box.height) <= SPINNER * min(screen.size)

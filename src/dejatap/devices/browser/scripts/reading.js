@@ -199,8 +199,7 @@ function read(clip) {
     root.scrollable = page.scrollHeight > innerHeight + 1 || page.scrollWidth > innerWidth + 1;
     markDialog(root);
   }
-  // Of a spinner's size: one as large as the page would be read as a gauge.
-  if (document.readyState === "loading") root.children.push({ kind: "progress", box: [0, 0, 24, 24] });
+  if (document.readyState === "loading") root.children.push({ kind: "progress", box: root.box });
   // A page laid out wider than a phone is shown shrunk.
   root.scale = window === window.top ? visualViewport.scale : 1;
   return JSON.stringify(root, (key, value) => (key === "el" || key === "raw" ? undefined : value));
