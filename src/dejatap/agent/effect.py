@@ -74,8 +74,13 @@ def _has_arrived(pending: Pending, before: Screen, watch: Watch) -> bool:
 
 def await_content(watch: Watch, before: Screen) -> None:
     """Wait out a page that is loading, or that the step has left empty so far."""
-    watch.until(lambda now: not _is_arriving(now), watch.patience)
+    await_arrival(watch)
     watch.until(lambda now: not (is_loading(now) or (_is_empty(now) and not _is_empty(before))))
+
+
+def await_arrival(watch: Watch) -> None:
+    """What shows of a document that is still arriving may yet move."""
+    watch.until(lambda now: not _is_arriving(now), watch.patience)
 
 
 def _is_arriving(screen: Screen) -> bool:

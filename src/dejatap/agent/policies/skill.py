@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from dejatap.agent.effect import await_arrival
 from dejatap.agent.moves import Do, Finish, Move, Pass, View, Wait
 from dejatap.agent.policies import cycles, obstacles, recovery, slips, unhandled
 from dejatap.agent.run import Halt, Run
@@ -136,7 +137,9 @@ def _awaited(view: View) -> replay.Move:
     """The next step as soon as it fits, without waiting for the screen to rest."""
     assert view.work.cursor
     watch = view.run.watch
-    for screen in watch.readings(patience_for_next(view)):
+    for _ in watch.readings(patience_for_next(view)):
+        await_arrival(watch)
+        screen = watch.screen
         move = _due(view, view.skill, view.work.cursor)
         if isinstance(move, Judge) or (isinstance(move, Act) and move.at_rest):
             watch.still()
@@ -144,7 +147,8 @@ def _awaited(view: View) -> replay.Move:
         if not isinstance(move, Misfit):
             break
         found = obstacle(screen) if screen.digest != view.work.waited else None
-        if found and found.kind != "loading":
+        # A login form stays up while its answer is on the way.
+        if found and found.kind not in ("loading", "login"):
             break
     return move
 

@@ -199,7 +199,10 @@ function read(clip) {
     root.scrollable = page.scrollHeight > innerHeight + 1 || page.scrollWidth > innerWidth + 1;
     markDialog(root);
   }
-  if (document.readyState === "loading") root.children.push({ kind: "progress", box: root.box });
+  // Deferred scripts, which may move everything, run after parsing and before that event.
+  const unready = performance.getEntriesByType("navigation")[0]?.domContentLoadedEventEnd === 0;
+  const arriving = document.readyState === "loading" || (document.readyState === "interactive" && unready);
+  if (arriving) root.children.push({ kind: "progress", box: root.box });
   // A page laid out wider than a phone is shown shrunk.
   root.scale = window === window.top ? visualViewport.scale : 1;
   return JSON.stringify(root, (key, value) => (key === "el" || key === "raw" ? undefined : value));
