@@ -42,13 +42,20 @@ class Gathered:
             for line in lines_of(screen)
             if (inside := [item for item in line if _is_in(item.element, scroller)])
         ]
+        pairs = [
+            (bounds_of(old), bounds_of(new))
+            for old in self._page
+            for new in page
+            if texts_of(old) and texts_of(old) == texts_of(new)
+        ]
+        shift = self._shift(pairs, page, screen) if self._page else 0
+        moved = [new for old, new in pairs if shift in self._distances(old, new)]
+        # A heading may stick to the top, and a panel beside the list moves at its own pace.
+        known = {new for _, new in pairs if moved and not any(self._in_lane(new, m) for m in moved)}
         stuck = {(texts_of(line), bounds_of(line)) for line in self._page}
-        if self._page:
-            self._offset += self._shift(page, screen)
-        self._page = page
+        self._offset, self._page = self._offset + shift, page
         for line in page:
-            # A heading that sticks to the top is on every page.
-            if (texts_of(line), box := bounds_of(line)) not in stuck:
+            if (texts_of(line), box := bounds_of(line)) not in stuck and box not in known:
                 self._take(_Seen(texts_of(line), self._moved(box), as_data(screen, line)))
 
     def rows(self) -> JsonValue:
@@ -56,15 +63,22 @@ class Gathered:
         rows: JsonValue = [row.data for row in along]  # type: ignore[misc]
         return rows
 
-    def _shift(self, page: list[Line], screen: Screen) -> int:
-        """How far the list has moved: the distance that the most rows agree on."""
+    def _distances(self, old: Bounds, new: Bounds) -> list[int]:
+        """How far each of its two edges has moved, if at all."""
+        edges = (0, 2) if self._sideways else (1, 3)
+        return [old[edge] - new[edge] for edge in edges if old[edge] != new[edge]]
+
+    def _in_lane(self, one: Bounds, other: Bounds) -> bool:
+        """Whether they share a lane along which the list moves."""
+        low, high = (1, 3) if self._sideways else (0, 2)
+        return one[low] < other[high] and other[low] < one[high]
+
+    def _shift(self, pairs: list[tuple[Bounds, Bounds]], page: list[Line], screen: Screen) -> int:
+        """How far the list has moved: the distance that the most rows agree on, by breadth."""
         votes: Counter[int] = Counter()
-        for old in self._page:
-            for new in page:
-                if texts_of(old) and texts_of(old) == texts_of(new):
-                    a, b = bounds_of(old), bounds_of(new)
-                    edges = (0, 2) if self._sideways else (1, 3)
-                    votes.update(a[edge] - b[edge] for edge in edges if a[edge] != b[edge])
+        for old, new in pairs:
+            for distance in self._distances(old, new):
+                votes[distance] += new.height if self._sideways else new.width
         if votes:
             return votes.most_common(1)[0][0]
         if [texts_of(line) for line in page] == [texts_of(line) for line in self._page]:

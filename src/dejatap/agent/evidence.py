@@ -132,6 +132,7 @@ def _quotes(
     screens = [now, *(run.journal.screen(r.acted.after) for r in reversed(since) if r.acted)]
     toasted = [quote for quote in quotes if any(fold(quote) in fold(t) for t in toasts(steps))]
     held = [q for q in quotes if q in toasted or any(screen.shows(q) for screen in screens)]
+    held += [q for q in quotes if asks and q not in held and _is_stored(q, screens, run)]
     if not held:
         return Refused(f"“{quotes[0]}” is not on the screen outside an input field.")
     commits = [place for place, record in enumerate(steps) if record.committing]
@@ -145,6 +146,14 @@ def _quotes(
     if not steps and not work.goal.question and not any(_bears_on(q, work) for q in held):
         return Refused("No step was taken, and no quote has to do with the goal.")
     return held
+
+
+def _is_stored(quote: str, screens: Sequence[Screen], run: Run) -> bool:
+    """A form shows a record in its fields. What the run typed itself proves nothing."""
+    calls = (record.acting.call for record in run.journal.steps)
+    typed = [fold(str(call.args.get("text"))) for call in calls if call.action == "type"]
+    values = (fold(e.value) for screen in screens for e in screen.elements if e.editable)
+    return any(fold(quote) == value and not any(t in value for t in typed) for value in values)
 
 
 def _is_new(quote: str, screen: Screen, before: Screen) -> bool:
