@@ -1,9 +1,9 @@
 """The guard's place in the loop: find the target afresh, then let the step through or not.
 
-Every step comes to `rule_on` before it is sent. These are the ways in which it may not get through,
-in the order in which they are tried.
+Every step comes to `rule_on` before it is sent. These are the ways in which it may not get through.
 
 The run halts (`_check_limits`): it was told to stop, or is out of steps, time, tokens or disk.
+It also halts before it would send a password that the app has just refused (`passwords.check`).
 
 The step is dropped, and the run decides anew. After several in a row it is stuck.
 - A person has used the phone, so the goal may be reached already: `hands.look`.

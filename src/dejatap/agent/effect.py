@@ -8,11 +8,14 @@ from dejatap.agent.run import Run
 from dejatap.agent.state import Cleared, Pending
 from dejatap.errors import ActionError, DeviceLost, InputError
 from dejatap.runs.events import NOTHING_CHANGED, Acted
-from dejatap.runs.journal import Record
+from dejatap.runs.journal import Journal, Record
 from dejatap.screen import Bounds, Screen, compare, pixels
 from dejatap.screen.obstacles import is_loading, obstacle
+from dejatap.screen.title import title_of
 
 MOST_APPEARED = 4
+# More new texts than this are a page's content, not a message.
+MOST_SAID = 2
 # Seconds in which a clock that shows seconds is sure to change.
 TICK = 1.2
 # The most of the display's short side that a clock's digits take, across and down.
@@ -170,3 +173,19 @@ class Redrawing:
             if time.monotonic() >= end:
                 return True
         return False
+
+
+def said_by_app(journal: Journal) -> str:
+    """A toast, or the little that a tap or a key brought up, on the page of the last own step."""
+    for record in reversed(journal.steps):
+        acting, acted = record.acting, record.acted
+        if acted is None or acting.source in ("recovery", "probe", "dismissal"):
+            continue
+        if acted.toast:
+            return acted.toast
+        titles = {title_of(journal.screen(each)) for each in (acting.before, acted.after)}
+        if acted.change == "app" or len(titles) > 1:
+            break
+        if acting.call.action in ("tap", "press") and 0 < len(acted.appeared) <= MOST_SAID:
+            return " ".join(acted.appeared)
+    return ""

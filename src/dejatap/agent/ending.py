@@ -6,6 +6,7 @@ from itertools import count
 
 from dejatap.agent import hands
 from dejatap.agent.camera import KEPT_WIDTH
+from dejatap.agent.effect import said_by_app
 from dejatap.agent.intake import done_by_hand
 from dejatap.agent.master import Master
 from dejatap.agent.run import DoneByHand, Halt, Run
@@ -22,14 +23,11 @@ from dejatap.errors import (
 )
 from dejatap.language.recurrence import recurrence_in
 from dejatap.runs.events import Answered, Ended, Learned, Noted, Recovering, Started
-from dejatap.runs.journal import Journal
 from dejatap.runs.order import SCHEDULED
 from dejatap.screen import pixels
 from dejatap.screen.title import title_of
 
 MOST_LOST_LINKS = 5
-# More new texts than this are a page's content, not a message.
-MOST_SAID = 2
 
 
 def see_through(run: Run, master: Master, said: Answered | None) -> None:
@@ -79,7 +77,7 @@ def _with_last_screen(ended: Ended, run: Run) -> Ended:
     if not run.journal.steps:
         return ended
     lines = [ended.reason]
-    if (said := _said_by_app(run.journal)) not in ended.reason:
+    if (said := said_by_app(run.journal)) not in ended.reason:
         lines.insert(0, f"The app said: “{said}”.")
     with suppress(DejatapError):
         if title := title_of(run.watch.screen):
@@ -93,22 +91,6 @@ def _picture(run: Run) -> str:
     with suppress(DejatapError, Halt):
         if run.settings.screenshots != "never" and (picture := run.camera.picture()):
             return run.journal.keep(pixels.to_webp(picture, KEPT_WIDTH))
-    return ""
-
-
-def _said_by_app(journal: Journal) -> str:
-    """A toast, or the little that a tap or a key brought up, on the page of the last own step."""
-    for record in reversed(journal.steps):
-        acting, acted = record.acting, record.acted
-        if acted is None or acting.source in ("recovery", "probe", "dismissal"):
-            continue
-        if acted.toast:
-            return acted.toast
-        titles = {title_of(journal.screen(each)) for each in (acting.before, acted.after)}
-        if acted.change == "app" or len(titles) > 1:
-            break
-        if acting.call.action in ("tap", "press") and 0 < len(acted.appeared) <= MOST_SAID:
-            return " ".join(acted.appeared)
     return ""
 
 

@@ -1,4 +1,7 @@
-"""The answers to "what next?", in the order in which they are asked."""
+"""The answers to "what next?", in the order in which they are asked.
+
+A misfit is a skill's reason why it cannot go on from this screen. Later policies are told it.
+"""
 
 from dejatap.agent import hands
 from dejatap.agent.moves import Policy

@@ -7,7 +7,8 @@ from datetime import datetime
 
 from pydantic import JsonValue
 
-from dejatap.agent.moves import Do, Finish, Move, Pass, View, Wait, stuck
+from dejatap.agent.effect import said_by_app
+from dejatap.agent.moves import Do, Finish, Move, Pass, View, Wait, first_of, stuck
 from dejatap.agent.policies import cycles, obstacles, recovery, skill
 from dejatap.agent.programs import recall_program
 from dejatap.agent.run import Halt
@@ -20,8 +21,6 @@ from dejatap.screen.obstacles import obstacle
 from dejatap.skills.program.execution import Execution, Failed, Finished, Step, outcome
 from dejatap.skills.replay.seeing import is_near_page
 from dejatap.skills.skill import Skill
-
-MOST_QUOTED = 3
 
 
 class _Interrupted(Exception):
@@ -191,13 +190,13 @@ def _restart(view: View, cause: str) -> Do | None:
 
 
 def _misfit(view: View, reason: str) -> Move:
-    run, said = view.run, _what_the_app_said(view)
-    view = replace(view, misfit=f"{reason}.{said}")
+    run, said = view.run, said_by_app(view.run.journal)
+    view = replace(view, misfit=f"{reason}. The app said: “{said}”." if said else f"{reason}.")
     move = obstacles.clear_the_way(view)
     if not isinstance(move, Pass):
         return move
     skill.refuse_to_mend(view)
-    move = recovery.return_to_app(view)
+    move = first_of(recovery.FOR_PROGRAMS, view)
     if restart := _restart(view, view.misfit) if isinstance(move, Pass) else move:
         return restart
     if run.mode.has_model:
@@ -208,12 +207,3 @@ def _misfit(view: View, reason: str) -> Move:
         return Finish(stuck(view.misfit))
     run.memory.skills.record(view.skill, False)
     raise Halt("stopped", f"{view.misfit} With a model, it would look for another way.")
-
-
-def _what_the_app_said(view: View) -> str:
-    """An error is the run's reason, in the app's own words."""
-    last = next((r.acted for r in reversed(view.steps) if r.acted and r.alters), None)
-    if last is None or not (last.toast or last.change in ("content", "dialog")):
-        return ""
-    said = [last.toast] if last.toast else last.appeared[:MOST_QUOTED]
-    return f" The app said: {' '.join(f'“{text}”' for text in said)}." if said else ""

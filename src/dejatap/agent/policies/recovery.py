@@ -1,8 +1,16 @@
 """Ways back to known ground that need no model.
 
-A new one is a policy in `RECOVERIES`, which are tried in order when a list of steps does not fit
-the screen. The functions after that list are moves that other policies share. Each recovery is
-journalled with its level, an index into `RECOVERY_LEVELS`.
+They are tried in order when a skill does not fit the screen, the least drastic first. A new one is
+a function in `RECOVERIES`, and in `FOR_PROGRAMS` too if it needs no place in a list of steps:
+
+    def go_back_once(view: View) -> Move:
+        if _count(view, "press"):  # each needs a limit, or the run goes in circles
+            return Pass()
+        return Do([pending(BACK, "recovery")], events=[Recovering(level=1, cause="Why.")])
+
+The guard lets a step from "recovery" through only if it is safe; `state.Pending` has its options.
+`Recovering` tells the user: level 0 waits, 1 tries again or goes back, 2 restarts the app, and
+3 goes to a known screen. The functions after the lists are moves that other policies share.
 """
 
 from collections.abc import Sequence
@@ -104,6 +112,7 @@ def go_to_start(view: View) -> Move:
 
 
 RECOVERIES: Sequence[Policy] = (return_to_app, follow_map, look_further, show_result, go_to_start)
+FOR_PROGRAMS: Sequence[Policy] = (return_to_app,)
 
 
 def go_home(view: View) -> Move:
