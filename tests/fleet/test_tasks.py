@@ -188,6 +188,7 @@ def test_a_schedule_starts_a_task_of_its_own_each_time_until_cancelled(lab, flee
         return sum(t["id"].startswith("new-year-") and t["status"] == "done" for t in tasks)
 
     for times in (1, 2):
+        time.sleep(1)  # Temporal names a firing by its second.
         temporal.call(lambda fleet: fleet.client.get_schedule_handle("dejatap/new-year").trigger())
         until(lambda: finished() == times, 60)  # noqa: B023
     assert texts(lab.red) == ["新年好"] * 2

@@ -21,27 +21,37 @@ def adb_environment(port):
 @contextlib.contextmanager
 def adb_server():
     """Run an adb server as a child on a free loopback port, and yield that port."""
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    server = subprocess.Popen(
-        [ADB, "-P", str(port), "server", "nodaemon"],
-        env=os.environ | adb_environment(port),
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-    )
+    server, port = _started()
     try:
-        _wait_until_listening(server, port)
         yield port
     finally:
         server.kill()
         server.wait()
 
 
-def _wait_until_listening(server, port):
+def _started():
+    # Another process may take the port between its being found free and adb's binding it.
+    for _ in range(3):
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = free.getsockname()[1]
+        server = subprocess.Popen(
+            [ADB, "-P", str(port), "server", "nodaemon"],
+            env=os.environ | adb_environment(port),
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        if _listens(server, port):
+            return server, port
+        server.kill()
+        server.wait()
+    raise RuntimeError(f"The adb server did not start, last on port {port}.")
+
+
+def _listens(server, port):
     deadline = time.monotonic() + 30
     while server.poll() is None and time.monotonic() < deadline:
         with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-            return
+            return True
         time.sleep(0.01)
-    raise RuntimeError(f"The adb server did not start on port {port}.")
+    return False

@@ -124,6 +124,7 @@ def _learn(
             run=run.journal.run,
             last_picture=run.camera.picture() if last.blind else None,
             by_rules=not run.mode.has_model,
+            in_a_plan=len(state.plan.goals) > 1,
             mends=mends,
             bound=work.cursor.values if work.cursor else work.slots,
         ),

@@ -159,7 +159,9 @@ def _by_shape(control: Control, place: Place | None) -> Safe | Changes | None:
         return Changes()
     if control.body.cls.endswith("Spinner"):
         return Safe()
-    if control.captions or (place and (control.is_main or (control.at_foot and control.ends_line))):
+    # A list's last row stands at the foot by chance, and its icon does what the others' do.
+    closes = not control.row and (control.is_main or (control.at_foot and control.ends_line))
+    if control.captions or (place and closes):
         return None
     if control.has_id("change_id"):
         return Changes()

@@ -44,6 +44,8 @@ class Success:
     recorded: bool = False
     """It is a recording, whose maker meant every harmless step."""
     by_rules: bool = False
+    in_a_plan: bool = False
+    """It is one goal of several, whose replay needs a skill for each."""
     mends: Skill | None = None
     bound: Mapping[str, str] = field(default_factory=dict)
     """The values that `mends` ran with."""

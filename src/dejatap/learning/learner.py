@@ -67,7 +67,7 @@ def _learn(success: Success) -> Skill:
     if not any(_did_something(draft) for draft in acting):
         raise Unsafe("the task needed no step")
     only_leaves = all(d.action == "press" for d in acting) and is_launcher(acting[-1].after.app)
-    if only_leaves and not (success.by_rules or success.recorded):
+    if only_leaves and not (success.by_rules or success.recorded or success.in_a_plan):
         raise Unsafe("it only went to the home screen")
     values = trace(success, drafts, secrets)
     writer = Writer(success.task, values)
