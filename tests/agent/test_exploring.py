@@ -206,6 +206,22 @@ def test_a_near_skill_is_confirmed_once_and_then_knows_the_wording(phone, agent_
     assert phone.state()["apps"][SHOP]["searches"] == ["水杯"]
 
 
+def test_a_remote_skill_costs_no_call_and_the_planner_may_still_choose_it(phone, agent_with):
+    agent_with().run("打开好物，搜索帐篷")
+    phone.reset()
+    script = Scripted(plan={"goals": [{"text": "打开好物，搜索雨伞"}]})
+    result = agent_with(script).run("快下雨了，我想在好物挑一把雨伞带着出门")
+    assert (result.status, result.steps.explored, script.asked) == ("done", 0, ["plan"])
+    assert phone.state()["apps"][SHOP]["searches"] == ["雨伞"]
+
+
+def test_a_batch_may_scroll_to_a_text_on_a_page_that_it_opens(agent_with):
+    moves = [open_app("美味"), {"do": "scroll_to", "text": "Burgers"}]
+    script = Scripted(moves, shows="Burgers")
+    result = agent_with(script).run("看看美味有没有汉堡")
+    assert (result.status, result.steps.explored) == ("done", 2)
+
+
 def test_the_model_is_told_the_phones_date_and_gets_the_picture_that_it_asks_for(agent_with):
     script = Scripted(open_app("好物"), {"do": "look"}, shows="为你推荐")
     assert agent_with(script).run("打开好物").status == "done"

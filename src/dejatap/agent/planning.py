@@ -23,8 +23,9 @@ def recall(text: str, into: Supervision, run: Run) -> None:
     if skill and match.bare and "send" in skill.commits and "send" in run.order.allow:
         # No approval will show what is sent.
         verdict, match = "confirm", replace(match, worded=True)
-    if verdict == "confirm" and text != run.order.task and not match.worded:
-        # The planner was shown the known wordings, and chose other words.
+    planner_tells = text != run.order.task or (match.remote and run.mode.has_model)
+    if verdict == "confirm" and planner_tells and not match.worded:
+        # The planner is shown the known wordings, and uses one where it fits.
         verdict = "guide"
     if skill and verdict == "confirm":
         if match.worded and not (

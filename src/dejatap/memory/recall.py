@@ -8,7 +8,7 @@ from typing import Literal
 from dejatap.memory.history import History, Saying, Version
 from dejatap.memory.library import Library
 from dejatap.memory.patterns import Patterns
-from dejatap.memory.shortlist import Near, Shortlist
+from dejatap.memory.shortlist import CLOSE, Near, Shortlist
 from dejatap.skills.skill import Skill
 from dejatap.skills.wording import Fit, fit
 
@@ -36,6 +36,8 @@ class Match:
     """The task is in that skill's words from end to end, and only a value is in doubt."""
     bare: bool = False
     """A value may name a thing, and not be the words to type."""
+    remote: bool = False
+    """The task shares so little with that skill that asking about it is worth no call of its own."""
 
 
 @dataclass(frozen=True)
@@ -110,7 +112,9 @@ class Recall:
         if not first.may_serve:
             return Match("guide", best.skill, example=example, shortlist=shortlist)
         alike = tuple(v.skill for v in others if v.slots.keys() == best.slots.keys())
-        return Match("confirm", best.skill, {}, alike, example, shortlist)
+        return Match(
+            "confirm", best.skill, {}, alike, example, shortlist, remote=first.score < CLOSE
+        )
 
 
 def _tightest_last(fittings: list[_Fitting]) -> list[_Fitting]:
