@@ -37,7 +37,7 @@ class Match:
     bare: bool = False
     """A value may name a thing, and not be the words to type."""
     remote: bool = False
-    """The task shares so little with that skill that asking about it is worth no call of its own."""
+    """The task shares so little with that skill that it is worth no call of its own."""
 
 
 @dataclass(frozen=True)
