@@ -12,7 +12,7 @@ from dejatap.memory.terms import app_named, likeness, terms_asked, terms_of
 # How many skills are read and scored in full.
 CANDIDATES = 8
 # Chosen on tests/memory/data/phrasings.jsonl. Below the first a skill is not worth showing; below
-# the second it cannot be what the task means; below the third, other tasks of its app score as well.
+# the second it cannot be what the task means; below the third, other tasks score as well.
 RELATED = 0.2
 NEAR = 0.3
 CLOSE = 0.6
