@@ -171,6 +171,21 @@ def test_a_transfer_is_held_to_the_task_s_payee_and_amount(payee, amount, goes):
     assert (type(ruling), ruling.commit.amount) == (Go if goes else Ask, Decimal(amount))
 
 
+@pytest.mark.parametrize(("payee", "fits"), [("老周(周明)", True), ("老周", False)])
+def test_a_payee_with_no_label_is_known_by_the_plan_s_value_and_named(payee, fits):
+    screen = page(
+        label(payee, (40, 300, 700, 380)),
+        label("转账金额", (40, 500, 400, 560)),
+        label("¥", (40, 600, 100, 720)),
+        node("EditText", (110, 600, 1000, 720), text="50"),
+        button("转账", (700, 2220, 1060, 2360)),
+    )
+    wanted = Wanted("他要多少，你就转给老周(周明)多少", {"payee": "老周(周明)"})
+    question = rule(TAP, screen, named(screen, "转账"), Policy(), wanted, Ledger()).question
+    assert (f"The page names 「{payee}」" in question) is fits
+    assert ("does not show" in question) is not fits
+
+
 def test_a_dish_that_the_task_names_is_ordered_by_the_number():
     run = Guarded("com.example.food", "在美味点两份板烧鸡腿堡", ["pay"]).tap("Burgers")
     run.finger.scroll_to("板烧鸡腿堡")

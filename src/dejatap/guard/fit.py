@@ -111,8 +111,17 @@ def _unseen(page: Page, items: list[Item], task: str) -> list[str]:
     return []
 
 
+def addressees(wanted: Wanted) -> list[str]:
+    """Unspaced text does not show where a name ends, but the plan's or the skill's value does."""
+    values = sorted((plain(one) for one in wanted.values.values() if len(one) > 1), key=len)
+    return [
+        next((value for value in reversed(values) if name.startswith(value)), name)
+        for name in wishes.addressees(wanted.task)
+    ]
+
+
 def _recipients(commit: Commit, page: Page, wanted: Wanted) -> list[str]:
-    named = wishes.addressees(wanted.task)
+    named = addressees(wanted)
     shown = message.named_recipients(page) or ([commit.recipient] if commit.recipient else [])
     if not named:
         return [

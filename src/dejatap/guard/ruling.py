@@ -10,7 +10,7 @@ from dejatap.guard.classify import classify
 from dejatap.guard.confinement import refusal
 from dejatap.guard.gestures import BUILT_IN
 from dejatap.guard.money import without_amounts
-from dejatap.guard.page import Page, page_of
+from dejatap.guard.page import Page, is_wordy, page_of
 from dejatap.guard.terms import (
     Ask,
     Commit,
@@ -80,15 +80,20 @@ def rule(
         )
     if not (doubts := [*doubts, *ledger.doubts]):
         return Go(commit, cost)
-    return Ask(commit, " ".join([_question(commit), *_unseen_recipients(commit, wanted), *doubts]))
+    return Ask(commit, " ".join([_question(commit), *_whom(commit, page, wanted), *doubts]))
 
 
-def _unseen_recipients(commit: Commit, wanted: Wanted) -> list[str]:
-    """A form scrolls its first line away, and a person must still know whom it goes to."""
-    if commit.kind != "send" or commit.recipient:
+def _whom(commit: Commit, page: Page | None, wanted: Wanted) -> list[str]:
+    """Where no label marks the recipient, a person must still know whom it goes to."""
+    if commit.recipient or commit.items or commit.kind not in ("pay", "send"):
         return []
-    typed = [one for text in wanted.typed for one in message.MAIL_ADDRESS.findall(text)]
-    return [f"This run entered {', '.join(dict.fromkeys(typed))}."] if typed else []
+    # A form scrolls its first line away.
+    if typed := [one for text in wanted.typed for one in message.MAIL_ADDRESS.findall(text)]:
+        return [f"This run entered {', '.join(dict.fromkeys(typed))}."]
+    given = {*fit.addressees(wanted), *map(plain, wanted.values.values())}
+    texts = (piece.text for piece in page.pieces if not piece.element.editable) if page else ()
+    names = [text for text in dict.fromkeys(texts) if is_wordy(text) and plain(text) in given]
+    return [f"The page names 「{', '.join(names)}」."] if names else []
 
 
 def _first_half(commit: Commit, page: Page, ledger: Ledger) -> Commit | None:
