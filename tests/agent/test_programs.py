@@ -9,6 +9,8 @@ import pytest
 
 from benchmarks import program_kills
 from benchmarks.chores import FOOD, MESSAGE, SEARCH, SHOP
+from dejatap.devices.android.device import AndroidDevice
+from dejatap.errors import ActionError
 from dejatap.settings import Settings
 from tests.support.learned import knowing
 from tests.support.scripted import Scripted, done, open_app, tap, type_
@@ -258,6 +260,21 @@ def test_a_lost_message_is_sent_after_a_yes_and_the_earlier_ones_are_not(phone, 
         paused = agent.run(program_kills.TASK, allow="send")
         assert (paused.status, len(messages(phone))) == ("paused", 2)
         assert agent.resume(paused.run, approve=True).status == "done"
+    assert [who for who, _ in messages(phone)] == list(program_kills.PEOPLE)
+
+
+@pytest.mark.usefixtures("sqlite_only")
+def test_typing_that_broke_off_after_the_focus_is_done_again(phone, agent_with, monkeypatch):
+    program_kills.prepare(phone, Settings().home)
+    phone.reset()
+
+    def break_off(*given, **more):
+        monkeypatch.setattr(AndroidDevice, "type", whole)
+        raise ActionError("It broke off.")
+
+    whole = AndroidDevice.type
+    monkeypatch.setattr(AndroidDevice, "type", break_off)
+    assert agent_with().run(program_kills.TASK, allow="send").status == "done"
     assert [who for who, _ in messages(phone)] == list(program_kills.PEOPLE)
 
 

@@ -23,6 +23,7 @@ CLOCK_WIDTH, CLOCK_HEIGHT = 0.25, 0.07
 # The digits beside those that were seen to change will change later. In heights of a digit.
 NEIGHBOURS = 3
 _SETTERS = ("set", "set_value")
+_COVERED = "Something came in front of the field, so the text may not have arrived."
 
 
 def of(record: Record, cleared: Cleared, pending: Pending, run: Run) -> Acted:
@@ -42,14 +43,16 @@ def of(record: Record, cleared: Cleared, pending: Pending, run: Run) -> Acted:
         watch.still()
     change = compare(before, watch.screen)
     typed = pending.call.action == "type" and not record.acting.lasting
-    cut_in = typed and change.kind in ("page", "dialog", "app") and _cut_in(before, watch.screen)
-    if cut_in:
-        error = "Something came in front of the field, so the text may not have arrived."
+    # Typing that broke off may have given the field its focus and no text.
+    lost = typed and bool(error)
+    if typed and change.kind in ("page", "dialog", "app"):
+        lost = _cut_in(before, watch.screen)
+        error = _COVERED if lost else error
     telling = pending.settles or change.kind == "none" or watch.secrets_typed
     toast = watch.toast() if telling else None
     changed = change.kind != "none" or drawn
     idle = not awaited and pending.call.action not in ("scroll", "wait")
-    took = (changed or toast or idle) and not (cut_in or (error and not (awaited and changed)))
+    took = (changed or toast or idle) and not (lost or (error and not (awaited and changed)))
     detail = change.describe() if change.kind != "none" else "nothing changed"
     if change.kind == "none" and took and pending.call.action in _SETTERS and not watch.sent_on:
         detail = "it was so already"
