@@ -38,12 +38,19 @@ def kind_typed(text: str, field: Element | None, screen: Screen) -> str:
 def spelled_out(task: str) -> dict[str, str]:
     """The secrets that a task gives in the clear, each under a name for its kind."""
     found = {card: "CARD" for card in CARD.findall(task) if is_card(card)}
+    quoted = list(QUOTATION.finditer(task))
     for kind in _KINDS:
         name, link, into = (_WORDS.pattern(each).pattern for each in (kind, "link", "into"))
         after = rf"(?:{name})(?:{link})?\s*(?P<after>{_VALUE})"
         forms = rf"{after}|(?P<before>{_VALUE})\s*(?:{into})(?:{name})"
-        for match in re.finditer(forms, task, re.IGNORECASE):
-            said = match["after"] or match["before"]
+        # The mark that closes a caption, as in "Password:", opens no value.
+        captions = [one for one in quoted if _names(kind, one[0]) and not one[0][-2].isspace()]
+        closing = {one.end() - 1 for one in captions}
+        matches = re.finditer(forms, task, re.IGNORECASE)
+        values = [m["after"] or m["before"] for m in matches if m.start("after") not in closing]
+        put_into = re.compile(rf"({_VALUE})\s*(?:{into})\s*$", re.IGNORECASE)
+        values += [m[1] for one in captions if (m := put_into.search(task[: one.start()]))]
+        for said in values:
             value = unquoted(said) or said
             is_part = any(value in known for known in found)
             if len(value) >= SHORTEST and "{" not in value and not is_part:
