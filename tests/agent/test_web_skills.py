@@ -8,6 +8,8 @@ import pytest
 
 from benchmarks.bench import PATIENCE, run
 from benchmarks.miniwob import OnBrowser
+from dejatap.agent.ordering import order_of
+from dejatap.agent.run import Control
 from dejatap.devices import open_device
 from dejatap.settings import Settings
 from dejatap.skills.files import dump_skill
@@ -197,3 +199,42 @@ def test_a_program_does_not_go_on_where_a_dialog_took_its_field_away(web):
     result = web.run(form.replace("ASKED", "false"), 'Enter "Bob"')
     assert (result.status, result.history[0].verdict) == ("stopped", "no_change")
     assert not web.browser.read().shows("All set")
+
+
+ASKING = """<meta charset=utf-8><body style="font-size: 12px"><script>
+const chrome = `<div style="float: left; width: 90px; height: 280px">
+  <input placeholder=Filter size=6><br><a href=#>Help</a><br><a href=#>Staff</a></div>`;
+const show = (html) => document.body.innerHTML = chrome + html;
+function ask() {
+  show(`<h3>Last step</h3><p>QUESTION</p><p>This is for good.</p>
+    <button onclick="show('<h1>All set</h1>')">YES</button> <a href=#>NO</a>`);
+}
+</script><h3>Stock</h3><p>Anvil</p><p>Three are left</p><p>Since May</p>
+<select><option>Action<option>Delete selected</select><button onclick="ask()">Go</button>
+<button onclick="ask()">Delete</button>"""
+
+
+def asking(question='Delete the product "Anvil"?', yes="Yes, I am sure", no="Take me back"):
+    return ASKING.replace("QUESTION", question).replace("YES", yes).replace("NO", no)
+
+
+@pytest.mark.parametrize(
+    ("page", "yes", "asked"),
+    [
+        (asking(), "Yes, I am sure", "Delete 「Anvil」 with"),
+        (asking("Anvil wirklich entfernen?", "Jawohl", "Lieber nicht"), "Jawohl", "can be undone"),
+    ],
+    ids=["English", "German"],
+)
+def test_a_question_between_a_sites_menus_is_not_answered_unasked(web, page, yes, asked):
+    web.browser.open_app(web.site.add(page))
+    with closing(OnBrowser(Settings(**web.settings), web.browser)) as runner:
+        result = runner.run(order_of(f'tap "Go", tap "{yes}"'), Control())
+    assert result.status == "paused" and asked in result.reason
+    assert "All set" not in web.browser.read().texts()
+
+
+@pytest.mark.parametrize("way", ['tap "Delete"', 'tap "Action", tap "Delete selected", tap "Go"'])
+def test_a_deletion_and_the_page_that_confirms_it_are_one_commit(web, way):
+    web.run(asking(), f'{way}, tap "Yes, I am sure"')
+    assert "All set" in web.browser.read().texts()

@@ -345,12 +345,14 @@ def _follows(run: Run) -> bool:
         return False
     sent, *since = run.journal.steps[last.step - 1 :]
     since = [record for record in since if record.acting.source != "dismissal"]
-    strayed = any(
-        record.acting.source in ("recovery", "probe")
-        or (record.acting.call.action != "wait" and record.acted and record.acted.change == "page")
-        for record in since
+    before = run.journal.screen(sent.acting.before)
+    # "Delete" that is picked from a list of actions waits for the button beside that list.
+    picked = last.commit.kind == "delete" and before.dialog and not last.commit.object
+    strayed = any(record.acting.source in ("recovery", "probe") for record in since) or any(
+        record.acting.call.action != "wait" and record.acted and record.acted.change == "page"
+        for record in since[1 if picked else 0 :]
     )
-    moved = compare(run.journal.screen(sent.acting.before), run.watch.screen).kind in _ELSEWHERE
+    moved = compare(before, run.watch.screen).kind in _ELSEWHERE
     return moved and not strayed and len(since) <= MOST_STEPS_WITHIN_COMMIT
 
 

@@ -5,8 +5,8 @@ import re
 from dejatap.guard.controls import Control, controls_of
 from dejatap.guard.message import MAIL_ADDRESS
 from dejatap.guard.money import even
-from dejatap.guard.page import Page, is_wordy
-from dejatap.screen import Element
+from dejatap.guard.page import Page, Piece, is_wordy, level
+from dejatap.screen import Bounds, Element
 
 # With more controls than a question has answers, a dialog is a menu, a drawer or a form.
 ANSWERS = 4
@@ -29,6 +29,8 @@ _NUMBER = re.compile(r"\d{1,5}(?:[.,]\d*)?")
 def is_answer(control: Control) -> bool:
     """A page that puts a case and offers a few answers is a dialog too."""
     page = control.page
+    if case_above(control):
+        return True
     if control.row or page.fields or not control.stands_out:
         return False
     told = statements(page)
@@ -43,6 +45,36 @@ def is_answer(control: Control) -> bool:
         return asks or any(len(text.encode()) >= CLAUSE for text in told)
     of_android = _ANDROID_ITSELF.fullmatch(page.screen.app) is not None
     return _ends_page(control) and ((of_android and control.is_button) or (asks and explains))
+
+
+def case_above(control: Control) -> list[Piece]:
+    """The question that this button answers, and what stands between the two.
+
+    Only their own column counts, as a site keeps its menus and search box around every page.
+    """
+    page, box = control.page, control.body.bounds
+    if page.screen.dialog or control.row or control.is_tab or not control.is_button:
+        return []
+    asking = [
+        piece
+        for piece in page.pieces
+        if ASKS.search(piece.text) and piece.bounds.bottom <= box.top and _is_told(page, piece)
+    ]
+    if not asking:
+        return []
+    asked = asking[-1].bounds
+
+    def is_under(other: Bounds) -> bool:
+        return other.top >= asked.top and other.right > asked.left
+
+    buttons = [o.body.bounds for o in controls_of(page) if o.is_button and not o.row]
+    answers = [one for one in buttons if is_under(one) and one.top < box.bottom]
+    is_form = any(is_under(one.bounds) and one.bounds.top < box.bottom for one in page.fields)
+    in_one_line = box in answers and all(level(one, box) for one in answers)
+    if is_form or not (in_one_line and 1 < len(answers) < ANSWERS):
+        return []
+    between = (one for one in page.pieces if is_under(one.bounds) and one.bounds.bottom <= box.top)
+    return [asking[-1], *(one for one in between if one is not asking[-1])]
 
 
 def closes(control: Control) -> bool:
@@ -64,11 +96,11 @@ def closes(control: Control) -> bool:
 
 def statements(page: Page) -> list[str]:
     """What the page says, apart from its controls."""
-    return [
-        piece.text
-        for piece in page.pieces
-        if not (piece.element.editable or Control(page, piece.element).body.tappable)
-    ]
+    return [piece.text for piece in page.pieces if _is_told(page, piece)]
+
+
+def _is_told(page: Page, piece: Piece) -> bool:
+    return not (piece.element.editable or Control(page, piece.element).body.tappable)
 
 
 def is_prose(text: str) -> bool:

@@ -5,6 +5,7 @@ from typing import Any
 
 from dejatap.actions.call import Call, CommitKind
 from dejatap.guard import basket, message, money
+from dejatap.guard.closings import case_above
 from dejatap.guard.controls import Control
 from dejatap.guard.gestures import key_of
 from dejatap.guard.money import amounts, bare_amount
@@ -74,6 +75,10 @@ def _facts(kind: CommitKind, page: Page, element: Element | None, control: str) 
             "message": draft,
             "shown": _brief([about, draft, *asked]),
         }
+    if kind == "delete" and element and (case := case_above(Control(page, element))):
+        listed = [piece.text for piece in case if piece.element.tappable]
+        named = _object(quotations(case[0].text) or listed)
+        return named | {"shown": _brief([piece.text for piece in case])}
     subject = _object(_subjects(kind, page, element))
     return subject | {"shown": _brief([subject["object"], *_prose(page)])}
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from dejatap.actions.call import CommitKind
 from dejatap.guard import message
 from dejatap.guard.basket import total
+from dejatap.guard.closings import case_above
 from dejatap.guard.controls import Control
 from dejatap.guard.money import bare_amount
 from dejatap.guard.page import WORDS, Page, level
@@ -38,6 +39,8 @@ def by_words(control: Control) -> Effect | None:
     page, says = control.page, control.says_in_part
     if control.is_key:
         return Effect("pay", "code") if asks_for_code(page) else None
+    if says("affirm", "delete") and _is_asked_to_delete(control):
+        return Effect("delete", "confirm")
     if says("buy_at_once"):
         return Effect("pay", "buy")
     if says("buy") and (control.is_priced or is_last_page(page)) and not says("to_checkout"):
@@ -126,6 +129,13 @@ def is_confirmation(page: Page) -> bool:
         return False
     buttons = sum(_is_button(piece.element) for piece in page.pieces)
     return page.mentions("question") or buttons < min(len(page.pieces), CONFIRMATION_BUTTONS + 1)
+
+
+def _is_asked_to_delete(control: Control) -> bool:
+    """By a page of its own, where an app would open a dialog."""
+    case = case_above(control)
+    about_it = bool(case) and _asked_about(case[0].text) == Effect("delete")
+    return about_it and not (control.page.sums and control.page.asks_for_payment)
 
 
 def _by_draft(control: Control) -> bool:
