@@ -37,6 +37,25 @@ def test_a_row_takes_its_label_from_its_children_and_keeps_its_price():
     assert rendering.element(number).id == "item"
 
 
+def test_each_switch_of_a_card_stands_under_its_own_caption():
+    def line(name, top):
+        switch = node("Switch", (900, top, 1040, top + 90), checkable=True, clickable=True)
+        caption = label(name, (40, top, 400, top + 90))
+        return node("LinearLayout", (0, top, 1080, top + 100), caption, switch)
+
+    def card(top, first, second):
+        lines = line(first, top), line(second, top + 100)
+        return node("FrameLayout", (0, top, 1080, top + 200), *lines)
+
+    text = page(card(300, "Calls", "Texts"), card(600, "Sound", "Light")).render().text
+    assert re.findall(r'^\[\d\] "(\w+)"\n \[\d\] switch', text, re.M) == [
+        "Calls",
+        "Texts",
+        "Sound",
+        "Light",
+    ]
+
+
 def test_state_is_rendered_and_a_password_is_not():
     field = node("EditText", BOX, text="hunter2", hint="PIN", password=True, focused=True)
     text = page(field, button("Go", (0, 600, 200, 700), enabled=False)).render().text

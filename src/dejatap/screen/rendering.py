@@ -112,11 +112,8 @@ def _row(element: Element, outline: Outline, lists: Lists) -> Element | None:
     """The outermost row around it that is no card of several rows, one below the other."""
     rows = [row.element for row in lists.rows_around(element) if not outline.is_panel(row.element)]
     for inner, outer in pairwise(rows):
-        if (
-            inner.tappable
-            and not outer.tappable
-            and inner.bounds.width > outer.bounds.width * _FILLS
-        ):
+        acts = inner.tappable or any(part.checkable for part in outline.inside(inner))
+        if acts and not outer.tappable and inner.bounds.width > outer.bounds.width * _FILLS:
             return inner
     return rows[-1] if rows else None
 
