@@ -117,6 +117,42 @@ def test_an_unsound_program_goes_back_with_its_fault(phone, agent_with, old, new
     assert reason in script.requests[-1].user.partition("Why code refused it")[2]
 
 
+QUIET = """
+def run({slots}):
+    open_app("com.android.settings")
+    tap(find("Notifications"))
+    tap(find("Quiet hours"))
+    {setting}
+    expect(appeared(lambda item: (item.value or item.text).isdigit()), "it is set")
+"""
+
+
+def quieting(moves, sound, frozen, slots):
+    programs = (QUIET.format(slots=", ".join(slots), setting=each) for each in (frozen, sound))
+    way = open_app("Settings"), tap('"Notifications"'), tap("Quiet hours")
+    return Scripted(*way, *moves, shows="Quiet hours", write=writing(*programs, slots=slots))
+
+
+def test_a_figure_worked_out_from_the_screen_may_not_be_written_in(agent_with):
+    keep = {"do": "read", "name": "calls", "question": "How many calls?", "value": "2"}
+    moves = keep, {"do": "set_value", "on": '"More"', "value": "4"}
+    sound = 'set_value(find("More"), str(2 * number(" ".join(find("More").row.texts))))'
+    script = quieting(moves, sound, 'set_value(find("More"), "4")', {})
+    result = agent_with(script).run("Let twice as many calls through in quiet hours")
+    assert (result.status, result.learning_calls) == ("done", 2), script.requests[-1].user
+    assert "without reading 2, which the run kept" in script.requests[-1].user
+
+
+def test_a_wheel_must_be_set_to_the_time_that_the_task_gives(agent_with):
+    moves = [{"do": "set_value", "on": "^wheel", "value": "21:36"}]
+    sound = "set_value(find_all(lambda item: item.value)[0], start)"
+    frozen = sound.replace("start", 'start and "21:36"')
+    script = quieting(moves, sound, frozen, {"start": {"type": "time", "value": "9:36 pm"}})
+    result = agent_with(script).run("Start quiet hours at 9:36 pm")
+    assert (result.status, result.learning_calls) == ("done", 2), script.requests[-1].user
+    assert "It enters “21:36” whatever the task says" in script.requests[-1].user
+
+
 def test_where_no_program_is_sound_the_steps_are_learned(phone, agent_with):
     result = agent_with(sending("def run(who, text): pass")).run(MESSAGE.task(), allow="send")
     assert (result.status, result.learning_calls) == ("done", 3)

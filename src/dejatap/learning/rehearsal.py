@@ -30,6 +30,8 @@ class Rehearsal:
     finished: Finished | None = None
     lines: set[int] = field(default_factory=set)
     typed: list[str] = field(default_factory=list)
+    entered: list[str] = field(default_factory=list)
+    """What it typed, and what it set a control to."""
     opening: set[int] = field(default_factory=set)
     """The lines whose step opened a page."""
 
@@ -41,7 +43,12 @@ def rehearse(
     with closing(Execution(skill, trace.values, stage, garbled=garbled)) as execution:
         for _ in range(MOST_MOVES):
             due = execution.next(answers)
-            result = Rehearsal(lines=execution.lines, typed=stage.typed, opening=stage.opening)
+            result = Rehearsal(
+                lines=execution.lines,
+                typed=stage.typed,
+                entered=stage.entered,
+                opening=stage.opening,
+            )
             if isinstance(due, Failed):
                 result.fault = f"On screen {stage.at}: {due.reason}."
                 return result
@@ -55,6 +62,11 @@ def rehearse(
                 return result
             answers = answers if due.seeking else [*execution.log, said]
     return Rehearsal(f"It had not ended after {MOST_MOVES} steps.")
+
+
+def entered_by(call: Call) -> str:
+    argument = {"type": "text", "set_value": "value"}.get(call.action)
+    return str(call.args[argument]) if argument else ""
 
 
 def _answer(finished: Finished, trace: Trace) -> str:
@@ -72,6 +84,7 @@ class _Stage:
     def __init__(self, trace: Trace, actions: Registry, recall: Recall) -> None:
         self.actions, self.at = actions, 0
         self.typed: list[str] = []
+        self.entered: list[str] = []
         self.opening: set[int] = set()
         self._trace, self._steps, self._screens = trace, trace.steps, trace.screens
         self._recall = recall
@@ -120,6 +133,7 @@ class _Stage:
         if due.seeking:
             return self._seek(str(call.args["text"]))
         self.typed += [str(call.args["text"])] if call.action == "type" else []
+        self.entered += [said] if (said := entered_by(call)) else []
         for place in self._within_reach():
             step = self._steps[place]
             if self._is_same(call, step, place):

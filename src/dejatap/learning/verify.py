@@ -2,14 +2,14 @@
 
 import ast
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import partial
 
 from dejatap.actions.registry import Registry
 from dejatap.language.dates import is_day, time_of
-from dejatap.learning.rehearsal import Recall, Rehearsal, rehearse
+from dejatap.learning.rehearsal import Recall, Rehearsal, entered_by, rehearse
 from dejatap.screen import fold
 from dejatap.screen.text import says
 from dejatap.skills.skill import Skill
@@ -17,6 +17,7 @@ from dejatap.skills.trace import Trace
 
 Rehearse = Callable[..., Rehearsal]
 _NUMBER = r"(?<![\d.,:/-])\d+(?:,\d{3})*(?:\.\d+)?(?![\d:/]|-\d)"
+_FIGURE = r"\d+(?:[.,:/-]\d+)*"
 # Each swap parses every screen again.
 MOST_SWAPS = 6
 
@@ -32,7 +33,7 @@ class Verdict:
 
 def verify(skill: Skill, traces: Sequence[Trace], actions: Registry, recall: Recall) -> Verdict:
     run = partial(rehearse, skill, actions=actions, recall=recall)
-    checks = _as_written, _proof, _slots, _choices, _days_and_times, _values_read
+    checks = _as_written, _proof, _slots, _choices, _days_and_times, _values_read, _figures_kept
     lines, opening = set[int](), set[int]()
     for trace in traces:
         which = f"For the task “{trace.task}”: " if len(traces) > 1 else ""
@@ -83,14 +84,14 @@ def _choices(skill: Skill, trace: Trace, plain: Rehearsal, run: Rehearse) -> Ite
 
 
 def _days_and_times(skill: Skill, trace: Trace, plain: Rehearsal, run: Rehearse) -> Iterator[str]:
-    """One that it types, and that no screen gave it, must come from the task or the clock."""
+    """One that it enters, and that no screen gave it, must come from the task or the clock."""
     other = {"date": "2031-05-17", "time": "13:47"}
     values = {name: other[s.type] for name, s in skill.slots.items() if s.type in other}
     later = trace.model_copy(update={"clock": trace.clock + timedelta(days=400, minutes=77)})
-    for said in plain.typed if values else ():
+    for said in plain.entered if values else ():
         unread = (is_day(said) or time_of(said)) and said not in _shown_before(said, trace)
         if unread and _says_again(run(_with(later, values)), said):
-            yield f"It types “{said}” whatever the task says. Work it out from the slots."
+            yield f"It enters “{said}” whatever the task says. Work it out from the slots."
 
 
 def _with(trace: Trace, values: dict[str, str]) -> Trace:
@@ -99,12 +100,12 @@ def _with(trace: Trace, values: dict[str, str]) -> Trace:
 
 def _does(rehearsal: Rehearsal) -> object:
     answer = rehearsal.finished.answer if rehearsal.finished else None
-    return rehearsal.fault, rehearsal.lines, rehearsal.typed, answer
+    return rehearsal.fault, rehearsal.lines, rehearsal.entered, answer
 
 
 def _shown_before(said: str, trace: Trace) -> set[str]:
     """The texts that it could have been read from: once typed, it shows itself."""
-    typing = (n for n, step in enumerate(trace.steps) if step.call.args.get("text") == said)
+    typing = (n for n, step in enumerate(trace.steps) if entered_by(step.call) == said)
     screens = trace.screens[: next(typing, len(trace.steps)) + 1]
     return {text for screen in screens for text in screen.texts()}
 
@@ -120,7 +121,7 @@ def _slots(skill: Skill, trace: Trace, plain: Rehearsal, run: Rehearse) -> Itera
             # A value that is also a word of the app's own would change the app.
             labels = {text for text in _literals(skill) if value in text and text != value}
             swapped = _swapping(value, f"{value[:1]}Qz{value[1:]}", keep=labels)
-        elif slot.type == "number" and value in plain.typed and re.fullmatch(_NUMBER, value):
+        elif slot.type == "number" and value in plain.entered and re.fullmatch(_NUMBER, value):
             swapped = _swapping(value, _another(value))
         else:
             continue
@@ -164,6 +165,35 @@ def _values_read(skill: Skill, trace: Trace, plain: Rehearsal, run: Rehearse) ->
                 yield f"It gives “{said}” whatever the screens say. Read each value from them."
 
 
+def _figures_kept(skill: Skill, trace: Trace, plain: Rehearsal, run: Rehearse) -> Iterator[str]:
+    """One that the run worked out from a fact that it kept is on no screen, so no swap finds it."""
+    nodes = ast.walk(ast.parse(skill.program))
+    written = {str(node.value) for node in nodes if isinstance(node, ast.Constant)}
+    for said in dict.fromkeys(plain.entered):
+        if said not in written or not re.search(_FIGURE, said) or says([trace.task], said):
+            continue
+        until = next((n for n, s in enumerate(trace.steps) if entered_by(s.call) == said), 0)
+        kept = {
+            figure
+            for step, screen in zip(trace.steps[:until], trace.screens, strict=False)
+            if step.call.action == "read"
+            for figure in _figures([str(step.call.args["value"])]) & _figures(screen.texts())
+        }
+        if kept and _says_again(run(trace.rewritten(partial(_without, kept))), said):
+            yield (
+                f"It enters “{said}” without reading {', '.join(sorted(kept))}, which the run kept."
+                " Work it out from the screens, or from a slot."
+            )
+
+
+def _figures(texts: Iterable[str]) -> set[str]:
+    return {figure for text in texts for figure in re.findall(_FIGURE, text)}
+
+
+def _without(figures: set[str], text: str) -> str:
+    return re.sub(_FIGURE, lambda found: "?" if found[0] in figures else found[0], text)
+
+
 def _gets_as_far(rehearsal: Rehearsal, plain: Rehearsal, said: str) -> bool:
     if said in plain.typed:
         return len(rehearsal.typed) > plain.typed.index(said)
@@ -172,7 +202,7 @@ def _gets_as_far(rehearsal: Rehearsal, plain: Rehearsal, said: str) -> bool:
 
 def _says_again(rehearsal: Rehearsal, said: str) -> bool:
     answer = rehearsal.finished.answer if rehearsal.finished else None
-    return said in (*rehearsal.typed, str(answer))
+    return said in (*rehearsal.entered, str(answer))
 
 
 def _swapping(old: str, new: str, keep: set[str] | None = None) -> Callable[[str], str]:
