@@ -75,6 +75,7 @@ def test_a_comparison_over_a_whole_list_replays_on_other_data_with_no_model(phon
     )
     first = agent_with(script).run("What do the cheapest Burgers cost in 美味?")
     assert (first.status, first.learning_calls) == ("done", 1), script.requests[-1].user[-300:]
+    assert "Step 3. The whole list" in script.requests[script.asked.index("review")].user
     for seed, kind in enumerate(["Drinks", "Burgers"], 1):
         phone.reset(seed=seed)
         again = agent_with().run(f"What do the cheapest {kind} cost in 美味?")

@@ -41,7 +41,9 @@ def of(record: Record, cleared: Cleared, pending: Pending, run: Run) -> Acted:
             # If the next reading agrees with this one, the next step has its picture already.
             run.camera.shoot()
         watch.still()
-    change = compare(before, watch.screen)
+    # What a wait is for may have come while the model was still deciding on it.
+    waited = pending.call.action == "wait" and pending.on
+    change = compare(run.journal.screen(pending.on) if waited else before, watch.screen)
     typed = pending.call.action == "type" and not record.acting.lasting
     # Typing that broke off may have given the field its focus and no text.
     lost = typed and bool(error)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from dejatap.actions.lists import as_note
 from dejatap.agent.run import Run
 from dejatap.agent.state import Work
 from dejatap.runs.events import Reviewed
@@ -34,7 +35,7 @@ def seen(work: Work, run: Run, now: Screen) -> list[tuple[str, Screen]]:
 
 
 def readings(steps: Sequence[Record], run: Run) -> list[str]:
-    """Each value that a step kept, and whether code finds it on the screen of that step."""
+    """Each list that code read, and each value that a step kept, with whether code finds it."""
     lines = []
     for number, record in enumerate(steps, 1):
         if record.acting.call.action == "read":
@@ -42,6 +43,8 @@ def readings(steps: Sequence[Record], run: Run) -> list[str]:
             shown = run.journal.screen(record.acting.before).shows(value, fields=True)
             where = "is on" if shown else "is not, in those words, on"
             lines.append(f"{name}: {value} ({where} the screen of step {number})")
+        elif record.acting.call.action == "read_list" and record.acted and record.acted.returned:
+            lines.append(f"Step {number}. {as_note(record.acted.returned)}")
     return lines
 
 

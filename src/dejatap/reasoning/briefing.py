@@ -153,14 +153,14 @@ def for_decision(now: Situation, screen: str, items: int) -> str:
 
 def for_review(case: Case, screen: str, items: int) -> str:
     earlier: Mapping[str, str] = {
-        f"screen_{caption}": seen.render(case.goal.text, GLIMPSE * 2).text
+        f"screen_{caption}": seen.render(_telling(seen, case), GLIMPSE * 2).text
         for caption, seen in (case.earlier if items > WORKING_MEMORY else case.earlier[-1:])
     }
     return sections(
         **_aim(case.task, case.goal, case.now),
         steps=_steps(case.steps, items, verdicts=False) or "none",
         **_seen(case, items),
-        values_read=case.readings[-items:],
+        values_read=[each[: SEEN_PER_ITEM * items // 2] for each in case.readings[-items:]],
         **earlier,
         toasts=case.toasts,
         answer=_json(case.answer),
@@ -168,6 +168,12 @@ def for_review(case: Case, screen: str, items: int) -> str:
         probing="offered" if case.may_probe else "",
         screen_now=screen,
     )
+
+
+def _telling(earlier: Screen, case: Case) -> str:
+    """What to keep of a crowded screen: the goal's words, and what its page no longer shows."""
+    change = compare(earlier, case.screen)
+    return " ".join([case.goal.text, *(change.gone if change.kind == "content" else ())])
 
 
 def _seen(case: Case, items: int) -> dict[str, str]:
@@ -178,7 +184,7 @@ def _seen(case: Case, items: int) -> dict[str, str]:
     found, last = {}, None
     before: list[str] = []
     for caption, screen in screens:
-        text = screen.render(case.goal.text, 2 * room).text
+        text = screen.render(_telling(screen, case), 2 * room).text
         rows = [" ".join(_NUMBERING.sub("", row).split()) for row in re.split(r"\n(?=\[)", text)]
         scrolled = last is not None and compare(last, screen).kind == "scroll"
         new = " | ".join(row for row in rows if not (scrolled and row in before))

@@ -26,6 +26,9 @@ def take_stock(view: View) -> Move:
     elif acted.returned is not None:
         notes.append(f"{call.action} returned: {str(acted.returned)[:LONGEST_RETURN]}")
     if (not took and step.source != "recovery") or (record[0].committing and not work.errand):
+        if took and queue and step.source in ("explored", "healed"):
+            left = f"{queue[0].call.describe()} was not done: a commit ends a batch."
+            work = work.but(warning=left)
         queue, whole = [], took and not queue
     elif call.action == "type" and acted.change in ("state", "content", "page"):
         # Suggestions under a field are no new screen to the steps that submit it.

@@ -180,7 +180,7 @@ def _is_ahead(calls: Sequence[Call]) -> bool:
     """Whether the last of these is meant for a screen that has not been seen."""
     if calls[-1].action in ("tap_at", "swipe", "drag"):
         return False
-    if len(calls) > 1 and calls[-1].action == "scroll_to" and not calls[-1].target:
+    if len(calls) > 1 and calls[-1].action in ("scroll_to", "read_list") and not calls[-1].target:
         return True
     return next((call.target.is_ahead for call in reversed(calls) if call.target), False)
 
