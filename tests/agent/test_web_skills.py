@@ -11,8 +11,10 @@ from benchmarks.miniwob import OnBrowser
 from dejatap.agent.ordering import order_of
 from dejatap.agent.run import Control
 from dejatap.devices import open_device
+from dejatap.memory import Memory
 from dejatap.settings import Settings
 from dejatap.skills.files import dump_skill
+from dejatap.skills.skill import Skill
 from tests.devices.test_browser import Site
 from tests.support.endpoint import Endpoint
 from tests.support.scripted import Scripted, number_of, open_app, tap, type_
@@ -238,3 +240,46 @@ def test_a_question_between_a_sites_menus_is_not_answered_unasked(web, page, yes
 def test_a_deletion_and_the_page_that_confirms_it_are_one_commit(web, way):
     web.run(asking(), f'{way}, tap "Yes, I am sure"')
     assert "All set" in web.browser.read().texts()
+
+
+def given(web, program):
+    skill = Skill(format=2, name="by-hand", app="127.0.0.1", says=["Do it"], program=program)
+    with Memory.open(Settings(**web.settings)) as memory:
+        memory.skills.save(skill, written=True)
+
+
+def test_a_program_reads_again_where_a_state_follows_its_step_late(web):
+    given(
+        web,
+        """def run():
+    tap(find("Mute"))
+    box = find(role="checkbox")
+    expect(box.checked and box, "it is muted")
+""",
+    )
+    late = "this.innerText = 'Undo'; setTimeout(() => $('box').checked = true, 400)"
+    page = f'<label><input type=checkbox id=box>Muted</label><button onclick="{late}">Mute</button>'
+    web.settings["patience"] = 10
+    assert web.run(page, "Do it").status == "done"
+
+
+def test_a_program_goes_on_once_the_model_has_closed_what_cut_its_typing_short(web, monkeypatch):
+    given(
+        web,
+        """def run():
+    open_app("127.0.0.1")
+    type_text("ann", find(role="field"))
+    tap(find("Go"))
+    expect(appeared("All set"), "it went")
+""",
+    )
+    page = """<input id=who onfocus="window.nagged ||= !$('nag').showModal()">
+    <button onclick="end($('who').value)">Go</button>
+    <dialog id=nag>Stay here?<button>Leave</button>
+    <button onclick="$('nag').close(); $('who').blur()">Stay</button>"""
+    # A restart comes back to the first page.
+    monkeypatch.setitem(web.site.pages, "/0", END + page)
+    script = Scripted(tap('"Stay"'), shows="All set", settle={"does": "safe"})
+    with Endpoint(script) as model:
+        result = web.run(page, "Do it", model="scripted", base_url=model.url, max_seconds=30)
+    assert (result.status, web.browser.read().texts()[1]) == ("done", "ann")

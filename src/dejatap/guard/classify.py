@@ -234,7 +234,8 @@ def _unknown(place: Place | None, call: Call, gesture: Gesture, page: Page, acts
         screen.dialog
     )
     # Amounts and counts change from run to run, and the control stays the same.
-    words = [re.sub(r"\d[\d.,]*", "0", plain(text)) for text in (*said, *asked)]
+    # So does the number of a wheel's notches that show.
+    words = [*dict.fromkeys(re.sub(r"\d[\d.,]*", "0", plain(text)) for text in (*said, *asked))]
     way = (gesture.kind, call.args.get("direction"), place and place.name)
     identity = repr((screen.app, way, control and control.ids, where, words))
     presumed = None

@@ -7,6 +7,7 @@ from datetime import datetime
 
 from pydantic import JsonValue
 
+from dejatap.actions.call import Call
 from dejatap.agent.effect import said_by_app
 from dejatap.agent.moves import Do, Finish, Move, Pass, View, Wait, first_of, stuck
 from dejatap.agent.policies import cycles, obstacles, recovery, skill
@@ -91,7 +92,8 @@ def move_on(view: View) -> Move:
     if not took and not (unmoved and (not once_more or cycles.failed_twice(view, acting.call))):
         cause = f"{step.call.describe()} failed. {acted.cause}"
         return Pass(events=[Recovering(level=1, cause=cause)])
-    said = outcome(acting.before, took, acted.toast, acted.returned)
+    was_open = acting.call.action == "open_app" and acted.change == "none"
+    said = outcome(acting.before, took and not was_open, acted.toast, acted.returned)
     return Pass(work=work.but(answers=[*work.answers, *step.readings, said]))
 
 
@@ -113,7 +115,7 @@ def follow(view: View) -> Move:
     if not work.following and not (isinstance(due, Step) and _may_rejoin(view, due)):
         return Pass()
     if isinstance(due, Failed):
-        return _misfit(view, due.reason)
+        return Wait() if _was_too_early(view) else _misfit(view, due.reason)
     return _take(view, due, execution.log[len(work.answers) :])
 
 
@@ -121,11 +123,11 @@ def _take(view: View, due: Step, readings: list[JsonValue]) -> Move:
     call, run = due.call, view.run
     if call.action == "open_app" and not isinstance(move := obstacles.before_opening(view), Pass):
         return move
-    errors = [r for r in cycles.alike(view, call) if r.acted and r.acted.verdict != "success"]
-    errors = [r for r in errors if r.acted and r.acted.cause != NOTHING_CHANGED]
+    errors = _errors(view, call)
     if errors and (len(errors) >= cycles.MOST_ALIKE or errors[-1].acting.lasting or due.seeking):
         assert errors[-1].acted
-        return _misfit(view, f"{call.describe()} failed. {errors[-1].acted.cause}".rstrip("."))
+        why = f"{call.describe()} failed. {errors[-1].acted.cause}".rstrip(".")
+        return _misfit(view, why) if view.work.following else Pass()
     step = pending(
         call,
         "replayed",
@@ -137,6 +139,27 @@ def _take(view: View, due: Step, readings: list[JsonValue]) -> Move:
         opens=due.line in run.borne_out(due.skill).opening,
     )
     return Do([step], work=view.work.but(following=True))
+
+
+def _was_too_early(view: View) -> bool:
+    """Whether the screen is still answering a step, so that what follows it is to be read anew."""
+    watch, last = view.run.watch, view.last
+    if not (last and last.acted and last.alters) or time.time() - last.acted.at > watch.patience:
+        return False
+    return watch.changed_from(watch.screen, watch.quiet) and bool(watch.still())
+
+
+def _errors(view: View, call: Call) -> list[Record]:
+    """Its failed tries here. Once the reasoner has acted, only those that may have lasted count."""
+    helped = max((r.acting.step for r in view.steps if r.acting.source == "healed"), default=0)
+    return [
+        record
+        for record in cycles.alike(view, call)
+        if record.acted
+        and record.acted.verdict != "success"
+        and record.acted.cause != NOTHING_CHANGED
+        and (record.acting.step > helped or record.acting.lasting)
+    ]
 
 
 def _may_rejoin(view: View, due: Step) -> bool:
