@@ -24,6 +24,14 @@ def test_a_game_with_no_tree_is_worked_by_its_words_and_replayed_with_no_model(p
     assert phone.state()["apps"][GAME]["rewards"] == 1
 
 
+def test_a_yes_holds_on_a_screen_that_only_ocr_reads(phone, agent_with):
+    moves = open_app("小农场"), tap("每日奖励"), tap('"领取"', commit="grant")
+    agent = agent_with(Scripted(*moves, shows="已领取"), ocr=True, patience=10)
+    paused = agent.run("在小农场领每日奖励")
+    assert (paused.status, agent.resume(paused.run, approve=True).status) == ("paused", "done")
+    assert phone.state()["apps"][GAME]["rewards"] == 1
+
+
 def test_a_change_is_read_in_its_place_and_a_misread_secret_is_still_hidden():
     lines = ["Account", "Balance 120", "Token kq7-Xw93-plm"]
 

@@ -60,6 +60,12 @@ class Watch:
         self.inputs = 0
         self.sent_on: Screen | None = None
 
+    def another(self, patience: float) -> "Watch":
+        """One that sees the device as this one does, and that no stop holds up."""
+        other = Watch(self.device, self.secrets, patience)
+        other._ocr = self._ocr
+        return other
+
     @property
     def screen(self) -> Screen:
         return self._screen or self.read()

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from typing import Literal
 
-from dejatap.actions.watch import AWAY_SHARE, Watch
+from dejatap.actions.watch import AWAY_SHARE
 from dejatap.agent.moves import Ask, Finish, Move, Pass, View, Wait
 from dejatap.agent.run import Run
 from dejatap.agent.state import Outcome, Work
@@ -18,12 +18,14 @@ from dejatap.skills.replay.seeing import is_page, times_met
 _SUBJECT = "used by hand"
 _WARNING = "A person used the phone while the run was paused. First see if the goal is reached."
 _CLOCK = re.compile(r"\d+:\d\d(?::\d\d)?")
+# OCR reads a blinking caret as a mark, and an icon as one character or none.
+_MISREAD = re.compile(rf"{_CLOCK.pattern}|\W|^\w$")
 
 
 def screen_left(run: Run) -> str:
     """A reference to the screen as a run leaves it, if it can be read and is at rest."""
     # A watch of its own, since the run's refuses to wait once a stop is asked for.
-    watch = Watch(run.device, run.secrets, run.watch.patience / AWAY_SHARE)
+    watch = run.watch.another(run.watch.patience / AWAY_SHARE)
     with suppress(DejatapError):
         if watch.until(lambda screen: not is_loading(screen), watch.patience):
             return run.journal.keep_screen(watch.still())
@@ -65,7 +67,8 @@ def _change(then: Screen, now: Screen) -> Literal["content", "page", "same"]:
     change = compare(then, now)
     if change.kind in ("page", "dialog", "app"):
         return "page"
-    new, gone = ({_CLOCK.sub("", t) for t in texts} for texts in (change.appeared, change.gone))
+    noise = _MISREAD if now.drawn else _CLOCK
+    new, gone = ({noise.sub("", t) for t in all_} - {""} for all_ in (change.appeared, change.gone))
     return "content" if new != gone else "same"
 
 

@@ -229,7 +229,9 @@ def _unknown(place: Place | None, call: Call, gesture: Gesture, page: Page, acts
     control = Control(page, gesture.element) if gesture.element else None
     screen, name = page.screen, facts.name_of(call, control)
     said = control.captions if control and gesture.kind in ("tap", "hold") else []
-    where = control.body.bounds.left if control and not (said or control.ids) else None
+    where: object = control.body.bounds.left if control and not (said or control.ids) else None
+    if control is None and call.action == "tap_at":
+        where = tuple(round(float(str(call.args[axis])), -2) for axis in "xy")
     asked = [piece.text for piece in page.pieces if not piece.element.editable] * bool(
         screen.dialog
     )

@@ -77,7 +77,15 @@ def _at(screen: Screen, point: Point, long: bool = False) -> Gesture:
         # Keyboards put their action key in the bottom right corner.
         corner = x > keys.left + 0.75 * keys.width and y > keys.top + 0.6 * keys.height
         return Gesture("enter" if corner else "key", screen.focused)
-    return Gesture("hold" if long else "tap", screen.at(x, y), y)
+    under = screen.at(x, y)
+    if under and under.bounds.height > screen.size[1] / 2 and _holds_read_words(under):
+        # They lie about on a canvas, and are no caption of it.
+        under = None
+    return Gesture("hold" if long else "tap", under, y)
+
+
+def _holds_read_words(element: Element) -> bool:
+    return any(child.origin == "ocr" for child in element.children)
 
 
 def _swipe(screen: Screen, start: Point, end: Point) -> Gesture:
