@@ -276,10 +276,11 @@ def test_a_program_goes_on_once_the_model_has_closed_what_cut_its_typing_short(w
     page = """<input id=who onfocus="window.nagged ||= !$('nag').showModal()">
     <button onclick="end($('who').value)">Go</button>
     <dialog id=nag>Stay here?<button>Leave</button>
-    <button onclick="$('nag').close(); $('who').blur()">Stay</button>"""
+    <button onclick="$('nag').close(); $('who').blur()">Cancel</button>"""
     # A restart comes back to the first page.
     monkeypatch.setitem(web.site.pages, "/0", END + page)
-    script = Scripted(tap('"Stay"'), shows="All set", settle={"does": "safe"})
+    script = Scripted(tap('"Cancel"'), shows="All set", settle={"does": "safe"})
     with Endpoint(script) as model:
         result = web.run(page, "Do it", model="scripted", base_url=model.url, max_seconds=30)
     assert (result.status, web.browser.read().texts()[1]) == ("done", "ann")
+    assert (result.steps.explored, web.replay(page, "Do it")) == (1, "ann")

@@ -7,7 +7,19 @@ import pytest
 from dejatap.actions.entry import holds
 from dejatap.actions.secrets import Secrets, mask_personal
 from dejatap.actions.sensitive import spelled_out
-from dejatap.guard import Ask, Commit, Go, Ledger, Policy, Repeat, Wanted, commit_of, rule, wishes
+from dejatap.guard import (
+    Ask,
+    Commit,
+    Go,
+    Ledger,
+    Policy,
+    Repeat,
+    Wanted,
+    classify,
+    commit_of,
+    rule,
+    wishes,
+)
 from dejatap.screen import Screen
 from dejatap.screen.obstacles import obstacle
 from dejatap.skills.slots import Slot
@@ -132,3 +144,12 @@ def test_a_secret_stays_hidden_in_another_case_grouping_or_layout():
 
 def test_card_and_id_numbers_are_masked():
     assert mask_personal("4242-4242-4242-4242 11010519491231002X") == "[card] [id]"
+
+
+@pytest.mark.parametrize("paged", [False, True])
+def test_the_last_link_above_a_pager_closes_nothing(paged):
+    numbers = [
+        button(str(n), (100 * n, 2000, 100 * n + 90, 2090), selected=n == 2) for n in (1, 2, 3)
+    ]
+    screen = page(button("12 Elm Street", (40, 1700, 1040, 1850)), *numbers * paged)
+    assert (classify(TAP, screen, named(screen, "12 Elm Street")).place is None) is paged

@@ -110,7 +110,19 @@ def is_prose(text: str) -> bool:
 def _ends_page(control: Control) -> bool:
     """With a caption, and by its class or its shape no entry of a list."""
     shaped = control.is_button or not control.is_set_left
-    return control.is_closing and bool(control.captions) and shaped
+    return control.is_closing and bool(control.captions) and shaped and not _is_paged(control)
+
+
+def _is_paged(control: Control) -> bool:
+    """The number of the page, selected among its arrows or other numbers, stands below it."""
+    page = control.page
+    return any(
+        piece.element.selected
+        and piece.text.isdigit()
+        and piece.bounds.top >= control.body.bounds.bottom
+        and sum(level(one.bounds, piece.bounds) for one in page.controls) > 1
+        for piece in page.pieces
+    )
 
 
 def _side_by_side_or_buttons(pair: list[Control]) -> bool:

@@ -16,6 +16,9 @@ def with_popups_marked(steps: Sequence[Seen]) -> list[Seen]:
     """
     kept: list[Seen] = []
     for at, step in enumerate(steps):
+        if step.before.dialog and step.call.action == "scroll" and not step.took:
+            # A program has looked behind the dialog for its target.
+            continue
         if kept and _closes(step, kept[-1]) and _went_through(kept[-1], steps[at + 1 :]):
             kept[-1] = replace(step, source="dismissal")
         else:
