@@ -153,3 +153,14 @@ def test_the_last_link_above_a_pager_closes_nothing(paged):
     ]
     screen = page(button("12 Elm Street", (40, 1700, 1040, 1850)), *numbers * paged)
     assert (classify(TAP, screen, named(screen, "12 Elm Street")).place is None) is paged
+
+
+def test_a_row_that_the_edge_cuts_off_from_its_price_is_no_button():
+    def row(top, bottom, *texts):
+        lines = (label(t, (40, top + 90 * n, 900, top + 90 * n + 70)) for n, t in enumerate(texts))
+        return node("FrameLayout", (0, top, 1080, bottom), *lines, id="item", clickable=True)
+
+    whole = [row(top, top + 300, f"Lamp {top}", "$20", "Used") for top in range(200, 2300, 300)]
+    rows = node("RecyclerView", (0, 200, 1080, 2400), *whole, row(2300, 2400, "Desk lamp"))
+    screen = page(rows)
+    assert classify(TAP, screen, named(screen, "Desk lamp")).place is None

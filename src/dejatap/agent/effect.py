@@ -3,6 +3,7 @@
 import time
 from contextlib import suppress
 
+from dejatap.actions.entry import holds
 from dejatap.actions.watch import Watch
 from dejatap.agent.run import Run
 from dejatap.agent.state import Cleared, Pending
@@ -46,7 +47,9 @@ def of(record: Record, cleared: Cleared, pending: Pending, run: Run) -> Acted:
     change = compare(run.journal.screen(pending.on) if waited else before, watch.screen)
     typed = pending.call.action == "type" and not record.acting.lasting
     # Typing that broke off may have given the field its focus and no text.
-    lost = typed and bool(error)
+    text = str(pending.call.args.get("text"))
+    fields = (each.value for each in watch.screen.elements if each.editable)
+    lost = typed and bool(error) and not any(holds(value, text) for value in fields)
     if typed and change.kind in ("page", "dialog", "app"):
         lost = _cut_in(before, watch.screen)
         error = _COVERED if lost else error

@@ -112,6 +112,8 @@ def _may_be_the_button(control: Control) -> bool:
     page, box = control.page, control.body.bounds
     if page.asks_for_payment and not control.captions:
         return True
+    if _is_cut_off_row(control) and not page.asks_for_payment:
+        return False
     if control.is_in_bar or not (page.takes_a_sum or page.asks_for_payment or control.at_foot):
         return False
     if control.ends_line and not control.is_item and not control.is_wide:
@@ -120,3 +122,12 @@ def _may_be_the_button(control: Control) -> bool:
         return False
     chooses_card = any(map(names_a_card, control.captions))
     return chooses_card or (len(control.captions) == 1 and control.controls_below < 2)
+
+
+def _is_cut_off_row(control: Control) -> bool:
+    """The list's edge leaves it only its title, and it is built like the whole rows above it."""
+    body, holder = control.body, control.body.parent
+    if not (holder and holder.widget.repeats and body.bounds.bottom >= holder.bounds.bottom):
+        return False
+    alike = [one for one in holder.children if (one.cls, one.id) == (body.cls, body.id)]
+    return any(one.tappable and one.bounds.height > body.bounds.height for one in alike)
