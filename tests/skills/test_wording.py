@@ -83,3 +83,9 @@ def test_a_secret_binds_to_a_plain_slot_only_where_the_wording_calls_for_one():
     said = "{secret:PASSWORD}"
     assert bind('the password is "{it}"', f'the password is "{said}"', slots) == {"it": said}
     assert bind('search for "{it}"', f'search for "{said}"', slots) is None
+
+
+def test_a_day_beside_a_name_is_taken_whole():
+    slots = {"city": Slot(type="name"), "when": Slot(type="date")}
+    found = fit("看看{city}{when}的天气", "看看西安下周三的天气", slots, program=True)
+    assert (found.plain, found.values) == (True, {"city": "西安", "when": "下周三"})

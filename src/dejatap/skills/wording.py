@@ -102,6 +102,7 @@ def fit(template: str, task: str, slots: Mapping[str, Slot], program: bool = Fal
     plain = [found for found in fits if found.plain]
     if len(plain) > 1:
         plain = [found for found in plain if _is_known(found, slots)] or plain
+        plain = [one for one in plain if not any(_cuts_short(one, o, slots) for o in plain)]
     if len(plain) == 1 and len(cuts) <= MOST_CUTS and any(wording.literals):
         return plain[0]
     return next((replace(found, plain=False) for found in plain or fits), None)
@@ -109,6 +110,17 @@ def fit(template: str, task: str, slots: Mapping[str, Slot], program: bool = Fal
 
 def _is_known(found: Fit, slots: Mapping[str, Slot]) -> bool:
     return all(fold(value) in map(fold, slots[n].examples) for n, value in found.values.items())
+
+
+def _cuts_short(one: Fit, other: Fit, slots: Mapping[str, Slot]) -> bool:
+    """It gives a part of the other's day or time to a name, as the 下 of 下周日.
+
+    If the name did end so, the other's picks nothing and the run stops.
+    """
+    differing = [name for name, value in one.values.items() if value != other.values[name]]
+    timed = [name for name in differing if slots[name].type in ("date", "time")]
+    named = all(slots[name].type == "name" for name in differing if name not in timed)
+    return bool(timed) and named and all(one.values[n] in other.values[n] for n in timed)
 
 
 def _escape(text: str) -> str:
