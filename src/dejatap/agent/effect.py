@@ -35,13 +35,8 @@ def of(record: Record, cleared: Cleared, pending: Pending, run: Run) -> Acted:
     in_doubt = bool(error) and record.acting.lasting
     awaited = on_device and (in_doubt or (not watch.is_fresh and pending.changes is not False))
     drawn = awaited and _await_change(watch.sent_on or before, record, run)
-    if pending.settles and on_device and not _has_arrived(pending, before, watch):
-        await_content(watch, before)
-        exact = watch.screen.drawn or watch.secrets.placeholders
-        if run.settings.screenshots != "never" and not exact:
-            # If the next reading agrees with this one, the next step has its picture already.
-            run.camera.shoot()
-        watch.still()
+    if pending.settles and on_device:
+        _await_rest(pending, before, run)
     # What a wait is for may have come while the model was still deciding on it.
     waited = pending.call.action == "wait" and pending.on
     change = compare(run.journal.screen(pending.on) if waited else before, watch.screen)
@@ -74,6 +69,18 @@ def of(record: Record, cleared: Cleared, pending: Pending, run: Run) -> Acted:
         appeared=tuple(change.appeared[:MOST_APPEARED]),
         returned=cleared.returned,
     )
+
+
+def _await_rest(pending: Pending, before: Screen, run: Run) -> None:
+    watch = run.watch
+    await_content(watch, before)
+    if _has_arrived(pending, before, watch):
+        return
+    exact = watch.screen.drawn or watch.secrets.placeholders
+    if run.settings.screenshots != "never" and not exact:
+        # If the next reading agrees with this one, the next step has its picture already.
+        run.camera.shoot()
+    watch.still()
 
 
 def _has_arrived(pending: Pending, before: Screen, watch: Watch) -> bool:
