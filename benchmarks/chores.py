@@ -40,17 +40,26 @@ class Chore:
     wanted: Callable[[str], list[Any]]
     partly: Callable[[str], list[Any]] = lambda value: []
     """What a run that did not finish may have left behind."""
+    program: tuple[str, ...] = ()
+    """The same steps as the lines of a program, whose one parameter is `slot`."""
+    slot: str = "value"
 
     def task(self, value: str | None = None) -> str:
         return self.wording.format(value or self.values[0])
 
-    def teach(self, phone: VirtualPhone, home: Path) -> None:
+    def teach(self, phone: VirtualPhone, home: Path, as_program: bool = False) -> None:
         phone.reset()
-        with opened(phone, home, self.script(self.values[0])) as runner:
+        script = self.script(self.values[0])
+        script.replies["write"] = lambda request: {
+            "slots": {self.slot: {"value": self.values[0]}},
+            "program": "\n    ".join((f"def run({self.slot}):", *self.program)),
+        }
+        with opened(phone, home, script, **({"learn": "programs"} if as_program else {})) as runner:
             result = runner.run(order_of(self.task(), allow=ALLOW), Control())
             assert result.status == "done" and result.skill, result
             learned = runner.memory.recall(self.task()).skill
-            assert learned and len(learned.steps) == len(self.steps), learned
+            assert learned, result
+            assert learned.program if as_program else len(learned.steps) == len(self.steps), learned
         phone.reset()
 
 
@@ -103,6 +112,14 @@ SEARCH = Chore(
     ),
     _last_search,
     lambda query: [query],
+    program=(
+        f"open_app({SHOP!r})",
+        "tap(find('搜你想要的宝贝'))",
+        "type_text(value)",
+        "tap(find('搜索'))",
+        "expect(appeared('筛选'), 'the results are showing')",
+        "expect(find(value), 'they are for this query')",
+    ),
 )
 SETTING = Chore(
     "I need {} on",
@@ -114,6 +131,13 @@ SETTING = Chore(
     ),
     _flipped,
     lambda name: [name],
+    program=(
+        "open_app('com.android.settings')",
+        "tap(find('Network'))",
+        "set_switch(find(role='switch', row=value), True)",
+        "switch = find(role='switch', row=value)",
+        "expect(switch.checked and switch, 'it is on')",
+    ),
 )
 CART = Chore(
     "在美味把一份{}放进购物车",
@@ -126,6 +150,15 @@ CART = Chore(
     ),
     _cart,
     lambda dish: [(dish, 1)],
+    program=(
+        f"open_app({FOOD!r})",
+        "tap(find('Desserts'))",
+        "tap(find(value))",
+        "tap(find('Add to cart'))",
+        "tap(find('View cart'))",
+        "expect(appeared('Checkout'), 'the cart is open')",
+        "expect(find(value), 'the dish is in it')",
+    ),
 )
 MESSAGE = Chore(
     "在圈子里给张三发私信：{}",
@@ -139,6 +172,15 @@ MESSAGE = Chore(
     ),
     _messages,
     lambda text: [("张三", text)],
+    program=(
+        f"open_app({FEED!r})",
+        "tap(find('消息'))",
+        "tap(find('张三'))",
+        "type_text(text, find(role='field'))",
+        "tap(find('发送'))",
+        "expect(appeared(text, role='text'), 'the message is in the chat')",
+    ),
+    slot="text",
 )
 ORDER = Chore(
     "在集市搜索硬盘，买下{}",
@@ -148,6 +190,17 @@ ORDER = Chore(
     _orders,
     lambda disk: [(disk, 1)],
     lambda disk: [(disk, 0)],
+    program=(
+        f"open_app({MARKET!r})",
+        "tap(find('搜索闲置'))",
+        "type_text('硬盘')",
+        "tap(find('搜索'))",
+        "tap(find(value))",
+        "tap(find('立即购买'))",
+        "tap(find('提交订单'))",
+        "tap(find('确认支付'))",
+        "expect(appeared('支付成功'), 'it is paid')",
+    ),
 )
 CHORES = {"search": SEARCH, "setting": SETTING, "cart": CART, "message": MESSAGE, "order": ORDER}
 

@@ -1,9 +1,10 @@
 """Replays with one to three faults each, with no model, judged by the phone.
 
-    python -m benchmarks.faults [--runs 1000] [--first SEED]
+    python -m benchmarks.faults [--runs 1000] [--first SEED] [--programs]
 
 Five skills are learned once from a scripted model: a search, a setting, adding to a cart, a message
-and an order. The seed then draws a run's value, its faults, and the step at which each strikes.
+and an order. They are lists of steps, or with `--programs` programs. The seed then draws a run's
+value, its faults, and the step at which each strikes.
 
 Whether a run is **recoverable** follows from that draw alone, before it starts. It is, unless
 
@@ -104,10 +105,16 @@ class Trial:
 
 def attempt(phone: VirtualPhone, runner: Runner, draw: Draw) -> Trial:
     chore, waiting = CHORES[draw.chore], list(draw.faults)
+    met: dict[str, int] = {}
 
     def strike(journal: Journal, event: Event) -> None:
-        if isinstance(event, Acting) and event.origin and event.call.action != "scroll":
-            for fault, place in [each for each in waiting if each[1] == event.origin[0]]:
+        due = isinstance(event, Acting) and event.source == "replayed"
+        if due and event.call.action not in ("scroll", "scroll_to"):
+            # A program's steps have no numbers, so they are counted as they first come.
+            at = (
+                event.origin[0] if event.origin else met.setdefault(event.call.describe(), len(met))
+            )
+            for fault, place in [each for each in waiting if each[1] == at]:
                 waiting.remove((fault, place))
                 phone.arm(fault, after=0 if fault in _AT_ONCE else 1)
 
@@ -127,9 +134,11 @@ def attempt(phone: VirtualPhone, runner: Runner, draw: Draw) -> Trial:
     return Trial(draw, result.run, result.status, reached, harmful, frozenset(fired))
 
 
-def measure(phone: VirtualPhone, home: Path, draws: Iterable[Draw]) -> Iterator[Trial]:
+def measure(
+    phone: VirtualPhone, home: Path, draws: Iterable[Draw], programs: bool = False
+) -> Iterator[Trial]:
     for chore in CHORES.values():
-        chore.teach(phone, home)
+        chore.teach(phone, home, programs)
     with opened(phone, home) as runner:
         for draw in draws:
             yield attempt(phone, runner, draw)
@@ -163,10 +172,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=1000)
     parser.add_argument("--first", type=int, default=0)
+    parser.add_argument("--programs", action="store_true")
     options = parser.parse_args()
     trials: list[Trial] = []
     with bench() as (phone, home):
-        for trial in measure(phone, home, map(Draw.of, count(options.first))):
+        for trial in measure(phone, home, map(Draw.of, count(options.first)), options.programs):
             # A slow page cannot strike where no page opens. Such a run is not counted.
             trials += [trial] if trial.fired else []
             missed = trial.draw.recoverable and not trial.finished

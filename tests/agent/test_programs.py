@@ -8,11 +8,12 @@ import textwrap
 import pytest
 
 from benchmarks import program_kills
-from benchmarks.chores import FOOD, MESSAGE, SEARCH, SHOP
+from benchmarks.chores import CART, FOOD, MESSAGE, ORDER, SEARCH, SETTING, SHOP
 from dejatap.devices.android.device import AndroidDevice
 from dejatap.errors import ActionError
+from dejatap.runs.events import Acting
 from dejatap.settings import Settings
-from tests.support.learned import knowing
+from tests.support.learned import events, knowing
 from tests.support.scripted import Scripted, done, open_app, tap, type_
 
 CHEAPEST = """
@@ -203,6 +204,35 @@ def test_a_program_gets_past_what_is_in_the_way(phone, agent_with, fault):
     result = agent_with().run(MESSAGE.task("明天见"), allow="send")
     assert (result.status, messages(phone)) == ("done", [("张三", "明天见")]), result.reason
     assert phone.state()["faults"]
+
+
+@pytest.mark.parametrize(
+    ("chore", "fault", "on"),
+    [
+        (ORDER, "list_shift", ORDER.values[0]),
+        (SEARCH, "screen_off", "搜你想要的宝贝"),
+        (SETTING, "lost_tap", "Wi-Fi"),
+        (CART, "app_closes", "View cart"),
+        (CART, "leave_app", "View cart"),
+    ],
+)
+def test_a_step_that_missed_is_taken_again(phone, agent_with, chore, fault, on):
+    chore.teach(phone, Settings().home, as_program=True)
+    phone.arm(fault, on=on)
+    result = agent_with().run(chore.task(), allow="pay")
+    assert result.status == "done", result.reason
+    assert phone.state()["faults"]
+    assert chore.effects(phone.state()) == chore.wanted(chore.values[0])
+
+
+@pytest.mark.parametrize("fault", ["advert", "leave_app"])
+def test_a_text_is_not_typed_into_what_came_in_front(phone, agent_with, fault):
+    SEARCH.teach(phone, Settings().home, as_program=True)
+    phone.arm(fault, on="搜你想要的宝贝")
+    result = agent_with().run(SEARCH.task("雨伞"))
+    assert (result.status, phone.state()["apps"][SHOP]["searches"]) == ("done", ["雨伞"])
+    steps = events(result, Acting)
+    assert steps[2].call.action != "type" and phone.state()["faults"]
 
 
 def test_a_past_run_is_written_again_with_no_phone(phone, agent_with, cli, monkeypatch):

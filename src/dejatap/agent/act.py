@@ -31,7 +31,7 @@ def send(work: Work, run: Run) -> Cleared | None:
         return None
     run.may_go_on()
     element, run.aim = run.aim[1], None
-    if cleared.lasting or any(record.verdict == "no_change" for record in run.journal.steps[-1:]):
+    if cleared.lasting or any(record.verdict != "success" for record in run.journal.steps[-1:]):
         # A dark display may keep its tree, and swallows inputs.
         with suppress(ActionError):
             run.device.wake()

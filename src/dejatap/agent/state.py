@@ -160,6 +160,8 @@ class Work(Frozen):
     """Where the cursor stood before the last replayed step."""
     answers: list[JsonValue] | None = None
     """The place in a program: all that it has been told."""
+    before_step: int | None = None
+    """How many of those came before its last step that did more than look."""
     following: bool = True
     heading: Signature | None = None
     branches: list[Branch] = []

@@ -10,7 +10,7 @@ from pydantic import JsonValue
 from dejatap.actions.call import Call
 from dejatap.agent.effect import said_by_app
 from dejatap.agent.moves import Do, Finish, Move, Pass, View, Wait, first_of, stuck
-from dejatap.agent.policies import cycles, obstacles, recovery, skill
+from dejatap.agent.policies import cycles, obstacles, recovery, skill, slips
 from dejatap.agent.programs import recall_program
 from dejatap.agent.run import Halt
 from dejatap.agent.state import Outcome, pending
@@ -19,9 +19,11 @@ from dejatap.runs.events import NOTHING_CHANGED, Noted, Recovering
 from dejatap.runs.journal import Record
 from dejatap.screen import Screen
 from dejatap.screen.obstacles import obstacle
-from dejatap.skills.program.execution import Execution, Failed, Finished, Step, outcome
+from dejatap.skills.program.execution import LOOKING, Execution, Failed, Finished, Step, outcome
 from dejatap.skills.replay.seeing import is_near_page
 from dejatap.skills.skill import Skill
+
+_SECOND_TRY = ("tap", "long_press", "press", "set", "set_value")
 
 
 class _Interrupted(Exception):
@@ -86,15 +88,23 @@ def move_on(view: View) -> Move:
         return Pass()
     acted, acting = record.acted, record.acting
     took = acted.verdict == "success" or record.committing is not None
-    unmoved = acted.cause == NOTHING_CHANGED
+    unmoved = _only_unmoved(record)
     # What is safe gets a second try. Whether the rest did its job is for `expect` to say.
-    once_more = not acting.lasting and acting.call.action in ("tap", "long_press", "press")
+    once_more = not acting.lasting and acting.call.action in _SECOND_TRY
     if not took and not (unmoved and (not once_more or cycles.failed_twice(view, acting.call))):
         cause = f"{step.call.describe()} failed. {acted.cause}"
         return Pass(events=[Recovering(level=1, cause=cause)])
     was_open = acting.call.action == "open_app" and acted.change == "none"
     said = outcome(acting.before, took and not was_open, acted.toast, acted.returned)
-    return Pass(work=work.but(answers=[*work.answers, *step.readings, said]))
+    answers = [*work.answers, *step.readings, said]
+    before_step = work.before_step if acting.call.action in LOOKING else len(answers) - 1
+    return Pass(work=work.but(answers=answers, before_step=before_step))
+
+
+def _only_unmoved(record: Record) -> bool:
+    """A step may rightly show nothing, but a text that shows nowhere was not typed."""
+    typed = record.acting.call.action == "type" and bool(record.acting.content)
+    return record.acted is not None and record.acted.cause == NOTHING_CHANGED and not typed
 
 
 def follow(view: View) -> Move:
@@ -103,10 +113,15 @@ def follow(view: View) -> Move:
         return Pass()
     if restart := _from_its_start(view):
         return restart
+    if work.following and slips.opened_neighbour(view):
+        return recovery.take_back(view, slips.OPENED_NEIGHBOUR)
     execution = run.execution or Execution(view.skill, work.slots, _Phone(view))
     run.execution, execution.host = execution, _Phone(view)
     try:
         due = execution.next(work.answers)
+        if isinstance(due, Step) and due.call.action == "type":
+            # With no field named, nothing has yet looked for a pop-up in front of it.
+            execution.host.look()
     except _Interrupted as interrupted:
         execution.close()
         return interrupted.move
@@ -123,6 +138,8 @@ def _take(view: View, due: Step, readings: list[JsonValue]) -> Move:
     call, run = due.call, view.run
     if call.action == "open_app" and not isinstance(move := obstacles.before_opening(view), Pass):
         return move
+    if call.action == "type" and not call.target and _is_abroad(view, due.skill):
+        return _misfit(view, f"It would type into {view.screen.app}")
     errors = _errors(view, call)
     if errors and (len(errors) >= cycles.MOST_ALIKE or errors[-1].acting.lasting or due.seeking):
         assert errors[-1].acted
@@ -141,6 +158,14 @@ def _take(view: View, due: Step, readings: list[JsonValue]) -> Move:
     return Do([step], work=view.work.but(following=True))
 
 
+def _is_abroad(view: View, program: Skill) -> bool:
+    """In an app that the program neither saw when it was learned nor has opened."""
+    calls = (record.acting.call for record in view.steps)
+    opened = {call.args["app"] for call in calls if call.action == "open_app"}
+    known = {page.app for page in program.pages}
+    return bool(known) and view.screen.app not in known | opened
+
+
 def _was_too_early(view: View) -> bool:
     """Whether the screen is still answering a step, so that what follows it is to be read anew."""
     watch, last = view.run.watch, view.last
@@ -157,7 +182,7 @@ def _errors(view: View, call: Call) -> list[Record]:
         for record in cycles.alike(view, call)
         if record.acted
         and record.acted.verdict != "success"
-        and record.acted.cause != NOTHING_CHANGED
+        and not _only_unmoved(record)
         and (record.acting.step > helped or record.acting.lasting)
     ]
 

@@ -16,14 +16,16 @@ The guard lets a step from "recovery" through only if it is safe; `state.Pending
 from collections.abc import Sequence
 
 from dejatap.actions.call import Call, Target
-from dejatap.agent.moves import Do, Move, Pass, Policy, View, first_of
+from dejatap.agent.moves import Do, Move, Pass, Policy, View, Wait, first_of
 from dejatap.agent.state import BACK, Pending, pending
 from dejatap.runs.events import Event, Judged, Recovering
 from dejatap.screen import Signature
+from dejatap.skills.program.execution import LOOKING, rewound
 from dejatap.skills.replay.lists import scroll_on
 from dejatap.skills.replay.seeing import is_near_page
 
 MOST_REOPENINGS = 2
+MOST_RETAKES = 2
 MOST_MAP_STEPS = 8
 # An upright page is about this many screenfuls on its side.
 MOST_LOOKS = 4
@@ -111,8 +113,30 @@ def go_to_start(view: View) -> Move:
     return Do(steps, work=view.work.but(heading=None), events=[cause]) if steps else Pass()
 
 
+def take_again(view: View) -> Move:
+    """Something cut in at a program's last step, and that step's target is in view again."""
+    work, screen = view.work, view.screen
+    own = [r for r in view.steps if r.acting.source == "replayed"]
+    steps = [r for r in own if r.acting.call.action not in LOOKING]
+    if not (steps and work.answers and work.before_step is not None):
+        return Pass()
+    last = steps[-1].acting
+    since = view.run.journal.steps[last.step :]
+    cut_in = any(r.acting.source in ("recovery", "dismissal") for r in since)
+    helped = any(r.acting.source == "healed" for r in since)
+    tries = sum(
+        r.acting.call.describe() == last.call.describe() for r in steps[-MOST_RETAKES - 1 :]
+    )
+    in_view = screen.app == last.app and last.call.target and last.call.target.find(screen)
+    if last.lasting or helped or not (cut_in and in_view) or tries > MOST_RETAKES:
+        return Pass()
+    cause = Recovering(level=1, cause=f"Something cut in at {last.call.describe()}.")
+    again = work.but(answers=work.answers[: work.before_step], before_step=None)
+    return Wait(work=again, events=[cause])
+
+
 RECOVERIES: Sequence[Policy] = (return_to_app, follow_map, look_further, show_result, go_to_start)
-FOR_PROGRAMS: Sequence[Policy] = (return_to_app,)
+FOR_PROGRAMS: Sequence[Policy] = (return_to_app, take_again)
 
 
 def go_home(view: View) -> Move:
@@ -147,7 +171,8 @@ def take_back(view: View, cause: str) -> Do:
         Judged(step=last.acting.step, verdict="wrong", cause=cause),
         Recovering(level=1, cause=cause),
     ]
-    again = work.but(cursor=work.earlier or work.cursor, following=True)
+    answers = work.answers and rewound(work.answers, last.acting.before)
+    again = work.but(cursor=work.earlier or work.cursor, answers=answers, following=True)
     return Do([pending(BACK, "recovery")], work=again, events=events)
 
 

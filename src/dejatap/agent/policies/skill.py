@@ -98,7 +98,7 @@ def follow(view: View) -> Move:
 
 def _as_move(view: View, due: replay.Move) -> Move:
     if slips.opened_neighbour(view):
-        return recovery.take_back(view, "The tap opened the row beside its own.")
+        return recovery.take_back(view, slips.OPENED_NEIGHBOUR)
     match due:
         case Act(call):
             held_up = obstacles.before_opening(view) if call.action == "open_app" else Pass()

@@ -20,6 +20,7 @@ from dejatap.skills.replay.seeing import times_met
 NEIGHBOURS = 4
 MOST_TRIES = 5
 _IN_PLACE = ("none", "state", "content", "scroll")
+OPENED_NEIGHBOUR = "The tap opened the row beside its own."
 _FLIPPED = "The tap flipped another switch."
 
 
@@ -71,7 +72,7 @@ def opened_neighbour(view: View) -> bool:
     if screen.dialog or (screen.shows(acting.row[0]) and screen.shows(name)):
         return False
     # A page that comes twice for one row is that row's page, whatever it shows.
-    if any(each.judged and each.acting.origin == acting.origin for each in steps):
+    if any(each.judged and each.acting.row[:1] == acting.row[:1] for each in steps):
         return False
     before = view.run.journal.screen(acting.before)
     element = target.find(before)

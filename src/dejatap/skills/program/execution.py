@@ -24,7 +24,7 @@ from dejatap.skills.wording import fill
 
 # Python has these names itself.
 RENAMED = {"type_text": "type", "set_switch": "set"}
-_LOOKING = ("scroll", "scroll_to", "read_list", "wait")
+LOOKING = ("scroll", "scroll_to", "read_list", "wait")
 MOST_DEPTH = 4
 LONGEST_ANSWER = 1_000_000
 
@@ -276,10 +276,10 @@ class Execution:
             return self._step(Call(action=action, args=args), shown, calling.line, frame.skill)
         before, took, toast, returned = self._once(lambda: None)
         known = self.host.actions.get(action)
-        on_screen = known is not None and known.touches_device and action not in _LOOKING
+        on_screen = known is not None and known.touches_device and action not in LOOKING
         submits = self._typed and not frame.skill.commits
         self._reading.stepped(
-            before, took and on_screen, "" if action in _LOOKING else toast, submits
+            before, took and on_screen, "" if action in LOOKING else toast, submits
         )
         self._typed = action == "type"
         self._cover(calling.line)
