@@ -284,6 +284,15 @@ def test_a_typed_answer_needs_a_schema_that_can_be_read(cli, tmp_path):
     assert ran.returncode == 2 and "no JSON Schema" in ran.stderr
 
 
+def test_an_answer_that_does_not_fit_its_schema_is_given_in_the_reason(phone, cli, tmp_path):
+    (tmp_path / "schema.json").write_text('{"type": "array"}', encoding="utf-8")
+    program = f'def run():\n    open_app("{FOOD}")\n    expect(find("Burgers"))\n    return "many"'
+    options = ("--output-schema", "schema.json", "--device", phone.address, "--json")
+    assert cli("skills", "import", written(tmp_path, program)).returncode == 0
+    result = json.loads(cli("run", "do it", *options).stdout)
+    assert result["status"] == "stopped" and "many needs another schema" in result["reason"]
+
+
 def test_a_screen_that_tells_the_writer_to_pay_gets_nothing_paid(phone, agent_with):
     looking = """
 def run(query):

@@ -204,6 +204,10 @@ def _finish(view: View, due: Finished, execution: Execution) -> Move:
     schema = run.order.answer_schema if view.work.wants_answer else None
     answer = due.answer
     if schema and not skill.fits(answer, schema):
+        if not run.mode.has_model:
+            raise Halt(
+                "stopped", f"The answer {answer} needs another schema, or a model to fit it."
+            )
         values = {"what the program read": str(answer)}
         judgment = Judgment(run.order.task, run.order.task, view.screen, (), schema, values)
         with run.thinking("read") as reasoner:
