@@ -135,6 +135,18 @@ def quieting(moves, sound, frozen, slots):
     return Scripted(*way, *moves, shows="Quiet hours", write=writing(*programs, slots=slots))
 
 
+@pytest.mark.parametrize(("picked", "sound"), [('who.split("(")[0]', True), ('"张三"', False)])
+def test_a_name_that_the_app_shows_in_parts_is_followed_by_its_parts(agent_with, picked, sound):
+    program = SENDING.replace("tap(find(who))", f"tap(find({picked} if who else None))")
+    script = MESSAGE.script(MESSAGE.values[0])
+    slots = SEND_SLOTS | {"who": {"type": "name", "value": "张三(同事)"}}
+    script.replies["write"] = writing(program, slots=slots)
+    agent = agent_with(script)
+    paused = agent.run(MESSAGE.task().replace("张三", "张三(同事)"))
+    result = agent.resume(paused.run, approve=True)
+    assert result.status == "done" and (result.learning_calls == 1) == sound
+
+
 def test_a_figure_worked_out_from_the_screen_may_not_be_written_in(agent_with):
     keep = {"do": "read", "name": "calls", "question": "How many calls?", "value": "2"}
     moves = keep, {"do": "set_value", "on": '"More"', "value": "4"}

@@ -117,10 +117,13 @@ def _slots(skill: Skill, trace: Trace, plain: Rehearsal, run: Rehearse) -> Itera
         others = [other for key, other in trace.values.items() if key != name]
         if slot.secret or not value or any(value in other for other in others):
             continue
-        if slot.type in ("name", "text") and len(value) > 1:
+        swapped: Callable[[str], str]
+        if slot.type == "name" and (parts := _parts_shown(value, trace)):
+            swapped = partial(_swap_each, parts)
+        elif slot.type in ("name", "text") and len(value) > 1:
             # A value that is also a word of the app's own would change the app.
             labels = {text for text in _literals(skill) if value in text and text != value}
-            swapped = _swapping(value, f"{value[:1]}Qz{value[1:]}", keep=labels)
+            swapped = _swapping(value, _respelt(value), keep=labels)
         elif slot.type == "number" and value in plain.entered and re.fullmatch(_NUMBER, value):
             swapped = _swapping(value, _another(value))
         else:
@@ -130,6 +133,19 @@ def _slots(skill: Skill, trace: Trace, plain: Rehearsal, run: Rehearse) -> Itera
                 f"With “{swapped(value)}” in place of “{value}”, in the task and on the screens, it"
                 f" does not follow the slot {name}. {fault}"
             )
+
+
+def _parts_shown(name: str, trace: Trace) -> set[str]:
+    """An app may show "Ann (Work)" as two texts, which must then change with the whole."""
+    parts = {part.strip() for part in re.split(r"[^\w ]", name)} - {name}
+    shown = {text for screen in trace.screens for text in screen.texts()}
+    return {part for part in parts & shown if len(part) > 1}
+
+
+def _swap_each(parts: set[str], text: str) -> str:
+    for part in sorted(parts):
+        text = _swapping(part, _respelt(part))(text)
+    return text
 
 
 def _literals(skill: Skill) -> set[str]:
@@ -159,7 +175,7 @@ def _values_read(skill: Skill, trace: Trace, plain: Rehearsal, run: Rehearse) ->
         texts = {t for t in texts - (_literals(skill) - {said}) if t not in trace.task}
         if not read and not any(step.call.compose for step in trace.steps):
             longest = sorted(texts, key=len, reverse=True)[:MOST_SWAPS]
-            others = [run(trace.rewritten(_swapping(t, f"{t[:1]}Qz{t[1:]}"))) for t in longest]
+            others = [run(trace.rewritten(_swapping(t, _respelt(t)))) for t in longest]
             again = [_says_again(each, said) for each in others if _gets_as_far(each, plain, said)]
             if again and all(again):
                 yield f"It gives “{said}” whatever the screens say. Read each value from them."
@@ -209,6 +225,10 @@ def _swapping(old: str, new: str, keep: set[str] | None = None) -> Callable[[str
     edge = r"[\d.]" if old[0].isdigit() else "[A-Za-z]" if old.isascii() else "(?!)"
     shape = re.compile(f"(?<!{edge}){re.escape(old)}(?!{edge.replace('.', '')})")
     return lambda text: text if text in (keep or ()) else shape.sub(lambda _: new, text)
+
+
+def _respelt(text: str) -> str:
+    return f"{text[:1]}Qz{text[1:]}"
 
 
 def _another(number: str) -> str:
