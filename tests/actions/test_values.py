@@ -40,6 +40,16 @@ def test_each_kind_of_control_is_set_and_replayed_with_other_values(phone, agent
     assert (again.status, again.model_calls) == ("done", 0)
     assert list(quiet_hours(phone).values()) == [23, 28, 3, 1, "Every day"]
 
+    phone.reset()
+    as_it_is = agent_with(None).run(task.format("22:30", 9, 1, "Never"))
+    assert as_it_is.status == "done"
+    assert list(quiet_hours(phone).values()) == [22, 30, 9, 1, "Never"]
+
+    phone.reset()
+    beyond = agent_with(None).run(task.format("23:28", 40, 1, "Every day"))
+    assert beyond.status != "done"
+    assert "does not come to 40" in beyond.reason
+
 
 def test_a_value_that_the_control_does_not_have_is_a_failed_step(agent_with):
     moves = set_value("^slider", "40"), set_value("^select", "Sundays")

@@ -191,7 +191,7 @@ def _close_in(
             if low <= straight <= high and straight not in dict(tried):
                 share = straight
     stands = f" It stands at {tried[-1][1]:g}." if tried else ""
-    raise ActionError(f"The slider does not come to {wanted:g}.{stands}")
+    raise ActionError(f"The slider does not come to {wanted:g}." + stands)
 
 
 def _step(watch: Watch, stepper: Stepper, value: str) -> None:

@@ -48,6 +48,8 @@ def of(record: Record, cleared: Cleared, pending: Pending, run: Run) -> Acted:
     if typed and change.kind in ("page", "dialog", "app"):
         lost = _cut_in(before, watch.screen)
         error = _COVERED if lost else error
+    # A control that moved, and stopped at another value, is not set.
+    lost = lost or (pending.call.action == "set_value" and bool(error))
     telling = pending.settles or change.kind == "none" or watch.secrets_typed
     toast = watch.toast() if telling else None
     changed = change.kind != "none" or drawn

@@ -10,6 +10,7 @@ from dejatap.agent.run import Halt, Run
 from dejatap.agent.state import Outcome, Work, pending
 from dejatap.reasoning.protocol import Judgment
 from dejatap.runs.events import NOTHING_CHANGED, Noted, Recalled, Recovering
+from dejatap.runs.journal import Record
 from dejatap.screen.obstacles import obstacle
 from dejatap.skills import replay
 from dejatap.skills.replay import Act, Cursor, Finished, Judge, Misfit
@@ -125,12 +126,19 @@ def _due(view: View, skill: Skill, cursor: Cursor) -> replay.Move:
         if move.call.action not in run.actions:
             return Misfit(f"This agent has no action {move.call.action}.")
         if cycles.failed_twice(view, move.call):
-            return Misfit(f"{move.call.describe()} did nothing, twice.")
+            return Misfit(_why_not(cycles.alike(view, move.call)[-1]))
         if move.changes and len(cycles.alike(view, move.call)) > MOST_RETURNS:
             return Misfit(f"{move.call.describe()} keeps leading back here.")
         if run.handled.holds(move.call, view.screen):
             return Misfit("An earlier round dealt with that item.")
     return move
+
+
+def _why_not(record: Record) -> str:
+    step, cause = record.acting.call.describe(), record.acted.cause if record.acted else ""
+    if cause in ("", NOTHING_CHANGED):
+        return f"{step} did nothing, twice."
+    return f"{step} failed. {cause}"
 
 
 def _awaited(view: View) -> replay.Move:
@@ -198,7 +206,7 @@ def leave(view: View) -> Move:
     if not view.misfit:
         return Pass()
     refuse_to_mend(view)
-    warning = f"The stored steps stopped fitting: {view.misfit}"
+    warning = f"The stored steps stopped fitting: {view.misfit.removesuffix('.')}."
     left = view.work.but(following=False, warning=warning, example=view.skill.outline())
     return Wait(work=left, events=[Noted(text=f"The skill does not fit here: {view.misfit}")])
 

@@ -253,6 +253,7 @@ class Turn:
             or step.scroll
             or step.scroll_to
             or step.type
+            or (step.call and step.call.action == "set_value")
         ):
             # These actions see to their own effect.
             return False
