@@ -7,8 +7,8 @@ import textwrap
 
 import pytest
 
-from benchmarks import program_kills
-from benchmarks.chores import CART, FOOD, MESSAGE, ORDER, SEARCH, SETTING, SHOP
+from benchmarks import faults, program_kills
+from benchmarks.chores import CART, FOOD, MESSAGE, ORDER, SEARCH, SETTING, SHOP, opened
 from dejatap.devices.android.device import AndroidDevice
 from dejatap.errors import ActionError
 from dejatap.runs.events import Acting
@@ -235,6 +235,21 @@ def test_a_step_that_missed_is_taken_again(phone, agent_with, chore, fault, on):
     assert result.status == "done", result.reason
     assert phone.state()["faults"]
     assert chore.effects(phone.state()) == chore.wanted(chore.values[0])
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        faults.Draw(10254, "order", ORDER.values[0], (("list_shift", 4),)),
+        faults.Draw(10132, "cart", "苹果派", (("neighbour_tap", 2),)),
+    ],
+    ids=["a row that was out of sight", "rows that share their longest text"],
+)
+def test_another_rows_page_is_left_before_anything_is_done_on_it(phone, draw):
+    faults.CHORES[draw.chore].teach(phone, Settings().home, as_program=True)
+    with opened(phone, Settings().home) as runner:
+        trial = faults.attempt(phone, runner, draw)
+    assert trial.fired and trial.finished
 
 
 @pytest.mark.parametrize("fault", ["advert", "leave_app"])

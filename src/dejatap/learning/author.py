@@ -15,7 +15,7 @@ from dejatap.learning.learner import name_for
 from dejatap.learning.rehearsal import Recall
 from dejatap.learning.verify import Verdict, verify
 from dejatap.reasoning.protocol import Assignment, Written
-from dejatap.screen import Element, Locator, Screen
+from dejatap.screen import Element, Locator, Screen, Signature
 from dejatap.screen.items import numbered
 from dejatap.screen.obstacles import is_loading
 from dejatap.screen.states import sample, scaled
@@ -115,8 +115,26 @@ def _skill(written: Written, trace: Trace, old: Skill | None) -> Skill:
         states=(old.states if old else {}) | states,
         declared=tuple(dict.fromkeys(s.call.commit for s in trace.steps if s.call.commit)),
         pages=pages,
+        row_pages=_row_pages(trace, old.row_pages if old else []),
         layouts=_layouts(trace, old.layouts if old else {}),
     )
+
+
+def _row_pages(trace: Trace, known: list[Signature]) -> list[Signature]:
+    """Not a form that a picker went back to, nor a kind of page that also came untitled."""
+    screens, titled, untitled = trace.screens, list(known), []
+    for place, step in enumerate(trace.steps):
+        before, after, target = screens[place], screens[place + 1], step.call.target
+        tapped = target.find(before) if target and step.call.action == "tap" else None
+        row = tapped and before.row_of(tapped)
+        if not (row and step.took and step.change == "page") or is_loading(after):
+            continue
+        again = any(after.signature.same_page(each.signature) for each in screens[:place])
+        if not after.shows(row.title):
+            untitled.append(after.signature)
+        elif not (again or any(map(after.signature.same_layout, titled))):
+            titled.append(after.signature)
+    return [page for page in titled if not any(map(page.same_layout, untitled))]
 
 
 def _layouts(trace: Trace, known: dict[str, list[str]]) -> dict[str, list[str]]:

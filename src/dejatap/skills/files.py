@@ -91,6 +91,7 @@ _BLOCKS = {
     ("controls",),
     ("states",),
     ("pages",),
+    ("row_pages",),
 }
 
 

@@ -51,6 +51,8 @@ class Skill(BaseModel):
     """What a control looks like in each of its states, as small PNGs in base64."""
     pages: list[Signature] = []
     """Those that a program's traces saw, starting with the app's first."""
+    row_pages: list[Signature] = []
+    """Those that a row opened, and that showed its title."""
     layouts: dict[str, list[str]] = {}
     """For each layout that a step of a trace was taken on, those that then came to rest."""
 

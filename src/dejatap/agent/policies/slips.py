@@ -13,7 +13,7 @@ from dejatap.agent.state import Work, pending
 from dejatap.runs.events import Judged, Noted, Recovering
 from dejatap.runs.journal import Record
 from dejatap.screen import Element, Screen, Signature, compare
-from dejatap.screen.obstacles import obstacle
+from dejatap.screen.obstacles import is_loading, obstacle
 from dejatap.skills.replay.seeing import times_met
 
 # One on each side.
@@ -68,8 +68,8 @@ def opened_neighbour(view: View) -> bool:
     acting, target = last.acting, last.acting.call.target
     if acting.lasting or acting.call.action != "tap" or target is None or view.run.mode.replay_only:
         return False
-    name = max(acting.row, key=len)
-    if screen.dialog or (screen.shows(acting.row[0]) and screen.shows(name)):
+    title, name = acting.row[0], max(acting.row, key=len)
+    if screen.dialog or (screen.shows(title) and screen.shows(name)):
         return False
     # A page that comes twice for one row is that row's page, whatever it shows.
     if any(each.judged and each.acting.row[:1] == acting.row[:1] for each in steps):
@@ -78,7 +78,11 @@ def opened_neighbour(view: View) -> bool:
     element = target.find(before)
     if element is None or compare(before, screen).kind != "page":
         return False
-    others = (row for row in before.rows(element) if name not in row.texts)
+    titled = any(map(screen.signature.same_layout, view.skill.row_pages))
+    if titled and not (screen.shows(title) or is_loading(screen)):
+        # The row that it is of may have been out of sight.
+        return True
+    others = (row for row in before.rows(element) if row.title != title or name not in row.texts)
     return any(screen.shows(max(row.texts, key=len)) and screen.shows(row.title) for row in others)
 
 
