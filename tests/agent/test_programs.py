@@ -242,10 +242,15 @@ def test_a_step_that_missed_is_taken_again(phone, agent_with, chore, fault, on):
     [
         faults.Draw(10254, "order", ORDER.values[0], (("list_shift", 4),)),
         faults.Draw(10132, "cart", "苹果派", (("neighbour_tap", 2),)),
+        faults.Draw.of(10110),
     ],
-    ids=["a row that was out of sight", "rows that share their longest text"],
+    ids=[
+        "the page of a row that was out of sight",
+        "another's page among rows that share their longest text",
+        "a crash after a restart",
+    ],
 )
-def test_another_rows_page_is_left_before_anything_is_done_on_it(phone, draw):
+def test_a_program_finds_its_way_back_from(phone, draw):
     faults.CHORES[draw.chore].teach(phone, Settings().home, as_program=True)
     with opened(phone, Settings().home) as runner:
         trial = faults.attempt(phone, runner, draw)

@@ -23,6 +23,7 @@ from dejatap.skills.program.execution import LOOKING, Execution, Failed, Finishe
 from dejatap.skills.replay.seeing import is_near_page
 from dejatap.skills.skill import Skill
 
+MOST_RESTARTS = 2
 _SECOND_TRY = ("tap", "long_press", "press", "set", "set_value")
 
 
@@ -231,11 +232,15 @@ def _from_its_start(view: View) -> Move | None:
 
 
 def _restart(view: View, cause: str) -> Do | None:
-    """From the top, once, and only if no step so far can have altered anything."""
-    steps = view.run.steps_of(view.work.index)
-    if any(
-        r.acting.lasting or r.acting.call.action in ("close_app", "set", "set_value") for r in steps
-    ):
+    """From the top, only if no step so far can have altered anything."""
+    steps = [record.acting for record in view.run.steps_of(view.work.index)]
+    if any(step.lasting or step.call.action in ("set", "set_value") for step in steps):
+        return None
+    closed = [place for place, step in enumerate(steps) if step.call.action == "close_app"]
+    # The step after a closing opens the app. Undisturbed, a new start would end as the last did.
+    since = steps[closed[-1] + 2 :] if closed else []
+    disturbed = any(step.source in ("recovery", "dismissal") for step in since)
+    if len(closed) >= (MOST_RESTARTS if disturbed else 1):
         return None
     queue, events = recovery.restart(view, view.skill.app), [Recovering(level=2, cause=cause)]
     return Do(queue, work=view.work.but(answers=[]), events=events) if queue else None
