@@ -7,7 +7,8 @@ from PIL import Image, ImageDraw, ImageFont
 
 from dejatap.actions.secrets import Secrets
 from dejatap.actions.watch import Watch
-from dejatap.screen import Node, Screen
+from dejatap.agent.hands import how_changed
+from dejatap.screen import Bounds, Node, Screen, compare
 from tests.support.scripted import Scripted, open_app, tap
 
 GAME = "com.example.game"
@@ -49,3 +50,17 @@ def test_a_change_is_read_in_its_place_and_a_misread_secret_is_still_hidden():
     assert watch.read().texts() == ["Account", "Balance 120", "Token {secret:token}"]
     lines[1] = "Balance 75"
     assert watch.read().texts() == ["Account", "Balance 75", "Token {secret:token}"]
+
+
+def test_a_few_misread_words_are_no_sign_that_a_person_left_the_page():
+    def read(*words):
+        empty = Screen.from_nodes(Node("group", bounds=(0, 0, 400, 800), app="notes"))
+        boxes = (Bounds(20, 40 * n, 380, 40 * n + 30) for n in range(len(words)))
+        return empty.with_words(list(zip(words, boxes, strict=True)))
+
+    page = "标题", "12月31日|10字", "12月总支出1041.08元"
+    then = read("K", "5", "未分类", *page, *"9TVQWE")
+    again = read("日未分类", *page, *"RYUI")
+    assert compare(then, again).kind == "page"
+    assert how_changed(then, again) == "content"
+    assert how_changed(then, read("笔记", "全部", "12月总支出1041.08元", "购物清单")) == "page"

@@ -50,7 +50,7 @@ def note_return(run: Run) -> None:
     how: Literal["content", "page", "unknown", "same"] = "unknown"
     if left and not (asked and asked.wants != "approval"):
         run.watch.until(lambda screen: not is_loading(screen), run.watch.patience)
-        how = _change(journal.screen(left), run.watch.still())
+        how = how_changed(journal.screen(left), run.watch.still())
     in_hand = _was_in_hand(run, asked)
     if in_hand or how != "same":
         journal.append(Moved(how=how, in_hand=in_hand, steps=len(journal.steps), left=left))
@@ -63,12 +63,16 @@ def _was_in_hand(run: Run, asked: Asked | None) -> bool:
     return (stopped and run.by_resume) or (asked is not None and asked.wants == "person")
 
 
-def _change(then: Screen, now: Screen) -> Literal["content", "page", "same"]:
-    change = compare(then, now)
-    if change.kind in ("page", "dialog", "app"):
+def how_changed(then: Screen, now: Screen) -> Literal["content", "page", "same"]:
+    change, noise = compare(then, now), _MISREAD if now.drawn else _CLOCK
+    new, gone, were = (
+        {noise.sub("", text) for text in texts} - {""}
+        for texts in (change.appeared, change.gone, then.texts())
+    )
+    # A few words that OCR reads otherwise are enough to give a page another signature.
+    misread = now.drawn and 2 * max(len(new - gone), len(gone - new)) < len(were)
+    if change.kind in ("dialog", "app") or (change.kind == "page" and not misread):
         return "page"
-    noise = _MISREAD if now.drawn else _CLOCK
-    new, gone = ({noise.sub("", t) for t in all_} - {""} for all_ in (change.appeared, change.gone))
     return "content" if new != gone else "same"
 
 
