@@ -29,8 +29,9 @@ def _program(task: Task) -> dict:
     """The moves as a model writes them down: by their labels, with a slot for each value."""
     slots = {value: name for name, value in task.values.items()}
     typed = {move.text for move in task.moves if isinstance(move, Type)}
-    lines = [f"def run({', '.join(task.values)}):"]
-    for move in task.moves:
+    # Its trace shows the first move, a tap on the icon, as the opening of the app.
+    lines = [f"def run({', '.join(task.values)}):", f"open_app({task.app!r})"]
+    for move in task.moves[1:]:
         if isinstance(move, Type):
             lines.append(f"type_text({slots[move.text]})")
         else:

@@ -257,6 +257,20 @@ def test_a_program_finds_its_way_back_from(phone, draw):
     assert trial.fired and trial.finished
 
 
+def test_an_app_that_was_opened_by_its_icon_is_opened_from_anywhere(phone, agent_with):
+    script = sending(SENDING)
+    script.moves[0] = tap('"圈子"')
+    agent = agent_with(script)
+    assert agent.run(MESSAGE.task(), allow="send").status == "done"
+    assert "→ open_app" in script.requests[-1].user
+
+    phone.reset()
+    assert agent_with().run("open Settings").status == "done"
+    again = agent.run(MESSAGE.task("明天见"), allow="send")
+    assert (again.status, again.model_calls) == ("done", 0)
+    assert messages(phone) == [("张三", "明天见")]
+
+
 @pytest.mark.parametrize("fault", ["advert", "leave_app"])
 def test_a_text_is_not_typed_into_what_came_in_front(phone, agent_with, fault):
     SEARCH.teach(phone, Settings().home, as_program=True)

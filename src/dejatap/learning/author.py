@@ -8,10 +8,12 @@ from itertools import pairwise
 
 from pydantic import ValidationError
 
+from dejatap.actions.call import Call
 from dejatap.actions.registry import Registry
 from dejatap.language.numbers import unit_beside
 from dejatap.language.tasks import read
 from dejatap.learning.learner import name_for
+from dejatap.learning.pruning import app_launched
 from dejatap.learning.rehearsal import Recall
 from dejatap.learning.verify import Verdict, verify
 from dejatap.reasoning.protocol import Assignment, Written
@@ -49,6 +51,7 @@ def author(
     recall: Recall,
 ) -> Authored:
     """`earlier` are the old program's traces, which its new version must pass too."""
+    assignment = replace(assignment, trace=_with_apps_opened(assignment.trace))
     trace, old, actions = assignment.trace, assignment.old, assignment.actions
     if old:
         verdict = verify(old, [trace], actions, recall)
@@ -64,6 +67,17 @@ def author(
         except _Unsound as unsound:
             assignment = replace(assignment, refused=written, fault=str(unsound))
     return Authored(None, trace, Verdict(assignment.fault))
+
+
+def _with_apps_opened(trace: Trace) -> Trace:
+    """An icon is only there on one page of the launcher, and `open_app` works from anywhere."""
+    steps, screens = list(trace.steps), trace.screens
+    for place, step in enumerate(steps):
+        app = app_launched(step.call, screens[place], screens[place + 1 :])
+        if app and step.call.action != "open_app" and not step.call.commit:
+            opening = Call(action="open_app", args={"app": app})
+            steps[place] = replace(step, call=opening, alters=False)
+    return trace.model_copy(update={"steps": steps})
 
 
 def _checked(

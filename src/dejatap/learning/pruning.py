@@ -36,7 +36,7 @@ def with_apps_opened(drafts: list[Draft]) -> list[Draft]:
     """A tap on a launcher's icon is the opening of that app, wherever the icon is next time."""
     kept: list[Draft] = []
     for index, draft in enumerate(drafts):
-        app = _app_launched(draft, drafts[index + 1 :])
+        app = app_launched(draft.call, draft.before, [each.after for each in drafts[index:][:4]])
         if app is None:
             kept.append(draft)
             continue
@@ -106,16 +106,16 @@ def _closes_popup(draft: Draft) -> bool:
     return found is not None and found.way_out is draft.element and not draft.commit
 
 
-def _app_launched(draft: Draft, later: list[Draft]) -> str | None:
-    if draft.action == "open_app":
-        return draft.text("app")
-    if draft.action not in ("tap", "tap_at") or not is_launcher(draft.before.app):
+def app_launched(call: Call, before: Screen, later: Sequence[Screen]) -> str | None:
+    """The app that a step opened, by name or by its icon. `later` are the screens that followed."""
+    if call.action == "open_app":
+        return str(call.args["app"])
+    if call.action not in ("tap", "tap_at") or not is_launcher(before.app):
         return None
-    if draft.after.app in ("", draft.before.app):
+    if later[0].app in ("", before.app):
         return None
     # A permission dialog may come up before the app does.
-    screens = [draft.after, *(step.after for step in later[:3])]
-    return next((screen.app for screen in screens if screen.dialog is None), draft.after.app)
+    return next((screen.app for screen in later[:4] if screen.dialog is None), later[0].app)
 
 
 def _only_moves(draft: Draft) -> bool:
