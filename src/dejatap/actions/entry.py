@@ -26,8 +26,11 @@ def enter(watch: Watch, text: str, target: Element | None, append: bool) -> None
     if not (watch.screen.drawn or any(each.editable for each in watch.screen.elements)):
         # An editor that makes its field with the first character has nothing to clear.
         append = True
+    before = watch.screen
     if _typed(watch, text, field, append):
         return
+    if field and text and _went_astray(text, field, before, watch.screen):
+        raise WrongText("Another field took the focus, and the text went there.")
     # Characters were lost, or the field only seemed to have the focus.
     old, field = field, _again(watch.screen, field)
     field = field and _focus(watch, field)
@@ -40,6 +43,14 @@ def enter(watch: Watch, text: str, target: Element | None, append: bool) -> None
     # What two ways of clearing leave as it was is the hint of a field that was empty already.
     if not (held and old and not text and _may_be_hint(held) and _unchanged(old, held)):
         raise WrongText(f"The field holds {held.value if held else ''!r} after typing twice.")
+
+
+def _went_astray(text: str, field: Element, before: Screen, now: Screen) -> bool:
+    other, own = now.focused, _again(now, field)
+    was = _again(before, other)
+    if not (other and own and was) or other is own or not _unchanged(field, own):
+        return False
+    return holds(other.value, text) and not _unchanged(was, other)
 
 
 def _may_be_hint(field: Element) -> bool:
@@ -86,7 +97,10 @@ def _focus(watch: Watch, target: Element) -> Element | None:
         return _same(field, target) or not (before.focused and _same(field, before.focused))
 
     if watch.until(moved):
-        return watch.screen.focused
+        field, own = watch.screen.focused, _again(watch.screen, target)
+        beside = own and own is not field and target.editable and _again(before, field)
+        # A page that has just opened may give the focus to a field of its own choice.
+        return _focus(watch, own) if own and beside and not before.focused else field
     if watch.screen.focused:
         raise ActionError("Another field kept the focus, so nothing was typed.")
     return _again(watch.screen, target) if target.editable else None
