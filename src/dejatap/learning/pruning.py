@@ -35,8 +35,9 @@ def drafts_of(steps: Sequence[Seen]) -> list[Draft]:
 def with_apps_opened(drafts: list[Draft]) -> list[Draft]:
     """A tap on a launcher's icon is the opening of that app, wherever the icon is next time."""
     kept: list[Draft] = []
+    afters = [draft.after for draft in drafts]
     for index, draft in enumerate(drafts):
-        app = app_launched(draft.call, draft.before, [each.after for each in drafts[index:][:4]])
+        app = app_launched(draft.call, draft.before, afters[index:])
         if app is None:
             kept.append(draft)
             continue

@@ -31,6 +31,11 @@ def failed_twice(view: View, call: Call) -> bool:
     return sum(record.verdict in FAILED for record in alike(view, call)) >= MOST_ALIKE
 
 
+def failure(record: Record) -> str:
+    assert record.acted
+    return f"{record.acting.call.describe()} failed. {record.acted.cause}"
+
+
 def no_progress(view: View) -> bool:
     last = view.steps[-MOST_FRUITLESS:]
     return len(last) == MOST_FRUITLESS and all(record.verdict in FAILED for record in last)

@@ -93,8 +93,7 @@ def move_on(view: View) -> Move:
     # What is safe gets a second try. Whether the rest did its job is for `expect` to say.
     once_more = not acting.lasting and acting.call.action in _SECOND_TRY
     if not took and not (unmoved and (not once_more or cycles.failed_twice(view, acting.call))):
-        cause = f"{step.call.describe()} failed. {acted.cause}"
-        return Pass(events=[Recovering(level=1, cause=cause)])
+        return Pass(events=[Recovering(level=1, cause=cycles.failure(record))])
     was_open = acting.call.action == "open_app" and acted.change == "none"
     said = outcome(acting.before, took and not was_open, acted.toast, acted.returned)
     answers = [*work.answers, *step.readings, said]
@@ -143,8 +142,7 @@ def _take(view: View, due: Step, readings: list[JsonValue]) -> Move:
         return _misfit(view, f"It would type into {view.screen.app}")
     errors = _errors(view, call)
     if errors and (len(errors) >= cycles.MOST_ALIKE or errors[-1].acting.lasting or due.seeking):
-        assert errors[-1].acted
-        why = f"{call.describe()} failed. {errors[-1].acted.cause}".rstrip(".")
+        why = cycles.failure(errors[-1]).rstrip(".")
         return _misfit(view, why) if view.work.following else Pass()
     step = pending(
         call,

@@ -77,7 +77,7 @@ def move_on(view: View) -> Move:
     if step.changes is None and unmoved and record.acting.content:
         # Nobody knows whether this step should show. If the next does not fit, rejoin comes back.
         return Pass(work=work.but(cursor=step.then))
-    cause = f"{step.call.describe()} failed. {acted.cause}"
+    cause = cycles.failure(record)
     if view.run.mode.replay_only:
         raise Halt("failed", cause)
     return Pass(events=[Recovering(level=1, cause=cause)])
@@ -135,10 +135,9 @@ def _due(view: View, skill: Skill, cursor: Cursor) -> replay.Move:
 
 
 def _why_not(record: Record) -> str:
-    step, cause = record.acting.call.describe(), record.acted.cause if record.acted else ""
-    if cause in ("", NOTHING_CHANGED):
-        return f"{step} did nothing, twice."
-    return f"{step} failed. {cause}"
+    if record.acted and record.acted.cause not in ("", NOTHING_CHANGED):
+        return cycles.failure(record)
+    return f"{record.acting.call.describe()} did nothing, twice."
 
 
 def _awaited(view: View) -> replay.Move:
